@@ -1,0 +1,141 @@
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var (
+	errTooLarge = errors.New("larger than the limit of 1 MiB")
+	errNotText  = errors.New("not UTF-8 text: save the file as UTF-8")
+)
+
+// parse returns the one document in data, which is null for an empty file.
+func parse(data []byte) (root *node, err error) {
+	text, err := toText(data)
+	if err != nil {
+		return nil, err
+	}
+	// The parser panics on some malformed input, which must not end the process.
+	defer func() {
+		if cause := recover(); cause != nil {
+			root, err = nil, errorAt(0, "not valid YAML: %v", cause)
+		}
+	}()
+	tokens := lexer.Tokenize(text)
+	if err := checkTokens(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey()) // the tree builder reports duplicates
+	if err != nil {
+		return nil, syntaxError(err)
+	}
+	return onlyDocument(file)
+}
+
+func toText(data []byte) (string, error) {
+	if len(data) > MaxSize {
+		return "", &Error{Err: errTooLarge}
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil {
+		return "", &Error{Line: bytes.Count(text, []byte("\n")) + 1, Err: errNotText}
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return "", &Error{Err: errNotText}
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
+}
+
+// checkTokens refuses deep nesting before the parser meets it, because the
+// parser's memory grows with the square of the depth.
+func checkTokens(tokens token.Tokens) error {
+	var (
+		brackets int
+		columns  []int // of the open block lists and mappings
+	)
+	for _, tok := range tokens {
+		switch tok.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		case token.SequenceEntryType, token.MappingKeyType:
+			columns = openBlock(columns, tok.Position.Column)
+		case token.MappingValueType:
+			if brackets == 0 && tok.Prev != nil {
+				columns = openBlock(columns, tok.Prev.Position.Column)
+			}
+		default:
+		}
+		if brackets+len(columns) > MaxDepth {
+			return tooDeep(tok.Position.Line)
+		}
+	}
+	return nil
+}
+
+// openBlock closes the blocks at or right of column, and opens one there.
+func openBlock(columns []int, column int) []int {
+	for len(columns) > 0 && columns[len(columns)-1] >= column {
+		columns = columns[:len(columns)-1]
+	}
+	return append(columns, column)
+}
+
+func tooDeep(line int) error {
+	return errorAt(line, "nested deeper than the limit of %d levels", MaxDepth)
+}
+
+// syntaxError drops the excerpt of the file that the parser's errors carry.
+func syntaxError(err error) error {
+	fault, ok := errors.AsType[yaml.Error](err)
+	if !ok || fault.GetToken() == nil {
+		return &Error{Err: fmt.Errorf("not valid YAML: %w", err)}
+	}
+	message := fault.GetMessage()
+	if strings.Contains(message, "\t") || strings.Contains(message, "tab character") {
+		message = "a tab stands where YAML wants spaces"
+	}
+	return errorAt(fault.GetToken().Position.Line, "not valid YAML: %s", strings.Map(printable, message))
+}
+
+// printable keeps control characters that the parser quotes out of a terminal.
+func printable(r rune) rune {
+	if r < ' ' || (r >= 0x7f && r < 0xa0) {
+		return '?'
+	}
+	return r
+}
+
+func onlyDocument(file *ast.File) (*node, error) {
+	root := &node{}
+	for _, doc := range file.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		builder := treeBuilder{anchors: map[string]*node{}}
+		next, err := builder.build(doc.Body)
+		switch {
+		case err != nil:
+			return nil, err
+		case next.kind == null:
+		case root.kind != null:
+			return nil, errorAt(next.line, `a second document starts here: remove the "---" before it`)
+		default:
+			root = next
+		}
+	}
+	return root, nil
+}
