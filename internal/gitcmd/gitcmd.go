@@ -1,0 +1,157 @@
+// Package gitcmd runs git in a checkout that may be hostile.
+//
+// A repository's own configuration can name programs that git starts: a file
+// system monitor, hooks, a pager, diff and filter drivers, a transport for
+// missing objects. [Run] is the one place that starts git, and it lets none of
+// them run. It offers only commands that read, passes on no secret, ignores
+// the system's and the user's configuration, and never uses the network.
+package gitcmd
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// MaxOutput is the most that [Run] takes from git, in bytes.
+const MaxOutput = 64 << 20
+
+const maxDiagnostics = 4 << 10
+
+var (
+	// ErrNotInstalled reports that no absolute folder on PATH provides git.
+	ErrNotInstalled = errors.New("git is not installed")
+	// ErrTooMuchOutput reports that git was stopped at [MaxOutput].
+	ErrTooMuchOutput = errors.New("output is above the limit of 64 MiB")
+)
+
+// An ExitError reports that git ran and failed.
+type ExitError struct {
+	Status int
+	Stderr string // outside text, cut to a few kilobytes
+}
+
+func (e *ExitError) Error() string {
+	reason, _, _ := strings.Cut(strings.TrimSpace(e.Stderr), "\n")
+	if reason == "" {
+		return fmt.Sprintf("exit status %d", e.Status)
+	}
+	return fmt.Sprintf("exit status %d: %q", e.Status, reason)
+}
+
+// Run runs a git command in dir and returns its standard output. The first
+// argument is the command, which must be one that only reads the repository.
+//
+// The other arguments are the caller's to vouch for: put outside text after
+// "--end-of-options" or "--", and ask for no conversion (--textconv, --filters)
+// or comparison with the work tree (ls-files --modified), which runs drivers.
+func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	return run(ctx, dir, MaxOutput, args)
+}
+
+func run(ctx context.Context, dir string, limit int, args []string) ([]byte, error) {
+	hardened, err := harden(args)
+	if err != nil {
+		return nil, err
+	}
+	git, err := exec.LookPath("git")
+	if err != nil || !filepath.IsAbs(git) {
+		return nil, ErrNotInstalled
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	stdout := boundedBuffer{limit: limit, overflow: func() { stop(ErrTooMuchOutput) }}
+	stderr := boundedBuffer{limit: maxDiagnostics, overflow: func() {}}
+	cmd := exec.CommandContext(ctx, git, hardened...)
+	cmd.Dir, cmd.Env = dir, environment(git)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.WaitDelay = time.Second
+
+	err = cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = &ExitError{Status: exit.ExitCode(), Stderr: stderr.kept.String()}
+	}
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("run git %s in %s: %w", args[0], dir, err)
+	}
+	return stdout.kept.Bytes(), nil
+}
+
+// harden surrounds a command with the options that keep programs from running.
+// Drivers have names of the repository's choosing and cannot all be switched
+// off, so the commands that would use them (status, diff, blame) are not offered.
+func harden(args []string) ([]string, error) {
+	if len(args) == 0 {
+		return nil, errors.New("run git: no command")
+	}
+	var flags []string
+	switch args[0] {
+	case "log", "show", "diff-tree":
+		flags = []string{"--no-ext-diff", "--no-textconv"}
+	case "cat-file", "config", "for-each-ref", "grep", "ls-files", "ls-tree", "merge-base",
+		"rev-list", "rev-parse", "show-ref", "symbolic-ref", "version":
+	default:
+		return nil, fmt.Errorf("run git %s: not known to be safe in a hostile checkout", args[0])
+	}
+	return slices.Concat([]string{
+		"--no-pager",
+		"-c", "core.fsmonitor=",
+		"-c", "core.hooksPath=" + os.DevNull,
+		"-c", "core.alternateRefsCommand=true",
+		"-c", "core.quotePath=false",
+		"-c", "color.ui=never",
+		"-c", "diff.submodule=short",
+		"-c", "log.diffMerges=separate",
+		"-c", "log.showSignature=false",
+		"-c", "gpg.program=" + os.DevNull,
+		"-c", "gpg.ssh.program=" + os.DevNull,
+		"-c", "gpg.x509.program=" + os.DevNull,
+		// The ownership check guards against these same programs, and the
+		// user's exceptions to it are in a file that is not read.
+		"-c", "safe.directory=*",
+	}, args[:1], flags, args[1:]), nil
+}
+
+// environment is built from nothing, so that no secret and no GIT_ variable of
+// the caller reaches git.
+func environment(git string) []string {
+	return []string{
+		"PATH=" + filepath.Dir(git),
+		"LC_ALL=C",
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_GLOBAL=" + os.DevNull,
+		"GIT_ATTR_NOSYSTEM=1",
+		"GIT_ALLOW_PROTOCOL=", // no transport at all, for a git that predates the next line
+		"GIT_NO_LAZY_FETCH=1",
+		"GIT_NO_REPLACE_OBJECTS=1",
+		"GIT_GRAFT_FILE=" + filepath.Join(os.DevNull, "none"),
+		"GIT_OPTIONAL_LOCKS=0",
+		"GIT_TERMINAL_PROMPT=0",
+	}
+}
+
+// A boundedBuffer keeps the first bytes written to it and drops the rest.
+type boundedBuffer struct {
+	kept     bytes.Buffer
+	limit    int
+	overflow func()
+}
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	room := b.limit - b.kept.Len()
+	if len(p) > room {
+		b.overflow()
+	}
+	b.kept.Write(p[:min(len(p), room)])
+	return len(p), nil
+}
