@@ -1,0 +1,136 @@
+package feed
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/internal/vuln"
+)
+
+// An NVDPage is one answer of the NVD CVE API 2.0.
+type NVDPage struct {
+	Batch vuln.Batch
+	// Start is the page's startIndex, and Total its totalResults. Count is the
+	// number of entries on it, broken ones too, which NVD calls resultsPerPage:
+	// the next page starts at Start+Count.
+	Start, Count, Total int
+}
+
+// DecodeNVDPage decodes one page, which name stands for in messages. A body
+// that is cut off or is no such page is an error; a broken record in a whole
+// page is a problem in the batch.
+func DecodeNVDPage(name string, body []byte) (NVDPage, error) {
+	var envelope struct {
+		Start   int              `json:"startIndex"`
+		Total   *int             `json:"totalResults"`
+		Entries []jsontext.Value `json:"vulnerabilities"`
+	}
+	err := json.Unmarshal(body, &envelope, lenient())
+	if err == nil && (envelope.Total == nil || *envelope.Total < 0 || envelope.Start < 0) {
+		err = errors.New("it has no valid startIndex and totalResults")
+	}
+	if err != nil {
+		return NVDPage{}, fmt.Errorf("decode NVD page %s: %w", name, err)
+	}
+	page := NVDPage{Start: envelope.Start, Count: len(envelope.Entries), Total: *envelope.Total}
+	for i, entry := range envelope.Entries {
+		decodeInto(&page.Batch, place{file: name, nth: i + 1}, entry, false)
+	}
+	return page, nil
+}
+
+type nvdMembers struct {
+	Status       string        `json:"vulnStatus"`
+	LastModified date          `json:"lastModified"`
+	Descriptions []translation `json:"descriptions"`
+	Tags         []struct {
+		Tags []string `json:"tags"`
+	} `json:"cveTags"`
+	Weaknesses []struct {
+		Description []translation `json:"description"`
+	} `json:"weaknesses"`
+	Metrics struct {
+		V40 []nvdMetric `json:"cvssMetricV40"`
+		V31 []nvdMetric `json:"cvssMetricV31"`
+		V30 []nvdMetric `json:"cvssMetricV30"`
+		V20 []nvdMetric `json:"cvssMetricV2"`
+	} `json:"metrics"`
+	Configurations oneOrMany[nvdConfiguration] `json:"configurations"`
+	ExploitAdded   date                        `json:"cisaExploitAdd"`
+	ExploitAction  string                      `json:"cisaRequiredAction"`
+
+	// Legacy marks a record of the 1.1 feeds.
+	Legacy *struct{} `json:"CVE_data_meta"`
+}
+
+type nvdMetric struct {
+	Type string   `json:"type"`
+	Data cvssData `json:"cvssData"`
+}
+
+type nvdConfiguration struct {
+	Nodes []struct {
+		Matches []struct {
+			Vulnerable scalar `json:"vulnerable"`
+			CPE        string `json:"criteria"`
+		} `json:"cpeMatch"`
+	} `json:"nodes"`
+}
+
+type nvdAffected struct {
+	Products []cve5Product `json:"affectedData"`
+}
+
+func (b *builder) fromNVD(doc *document) {
+	b.identify(vuln.NVD, doc.ID)
+	b.describeCVE(english(doc.Descriptions))
+	b.Rejected = b.Rejected || strings.EqualFold(strings.TrimSpace(doc.Status), "rejected")
+	for _, weakness := range doc.Weaknesses {
+		for _, text := range weakness.Description {
+			b.CWEs = appendCWEs(b.CWEs, text.Value)
+		}
+	}
+	if b.textOnly {
+		return
+	}
+
+	b.Published, b.Modified = b.parseDate(doc.Published), b.parseDate(doc.LastModified)
+	b.addReferences(doc.References)
+	for _, source := range doc.Tags {
+		b.addTags(source.Tags)
+	}
+	b.offerNVDMetrics("4.0", doc.Metrics.V40)
+	b.offerNVDMetrics("3.1", doc.Metrics.V31)
+	b.offerNVDMetrics("3.0", doc.Metrics.V30)
+	b.offerNVDMetrics("2.0", doc.Metrics.V20)
+	for _, affected := range doc.Affected {
+		b.addCVE5Products(affected.Products)
+	}
+	for _, configuration := range doc.Configurations {
+		b.addConfiguration(configuration)
+	}
+	if doc.ExploitAdded != "" {
+		b.exploit(doc.ExploitAdded, doc.ExploitAction)
+	}
+}
+
+func (b *builder) offerNVDMetrics(version string, metrics []nvdMetric) {
+	for _, m := range metrics {
+		b.offerData(version, m.Data, strings.EqualFold(m.Type, "primary"))
+	}
+}
+
+// addConfiguration adds the vulnerable products, and not those they run on.
+func (b *builder) addConfiguration(configuration nvdConfiguration) {
+	for _, node := range configuration.Nodes {
+		for _, match := range node.Matches {
+			if match.Vulnerable.isSet() {
+				b.addCPE(match.CPE)
+			}
+		}
+	}
+}
