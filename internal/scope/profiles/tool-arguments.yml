@@ -5,141 +5,177 @@ name: tool-arguments
 description: Flaws that a check on tool-call arguments could stop.
 
 lists:
-  lacks: [no, missing, lack, lacking, without, absence, absent, omit, skip, improper, incorrect, insufficient, inadequate, broken, incomplete, weak, flawed]
+  lacks: ["no", missing, lack, lacking, without, absence of, lack of, omit, skip, improper, incorrect, insufficient, inadequate, broken]
   fails: [not, never, fail to, failure to, without, "doesn't"]
+  auth: [authentication, authorization, authorisation, auth, access control, permission check, capability check, role check]
   bypass: [bypass, circumvent, evade, evasion, escape, defeat]
   filter: [allowlist, allow list, denylist, deny list, blocklist, block list, whitelist, blacklist, safelist]
-  untrusted: [malicious, untrusted, attacker controlled, crafted, hostile, rogue, compromised, attacker prepared, attacker operated]
-  given: [supplied, provided, controlled, specified, chosen, influenced, generated, defined]
+  check: [validate, validation, sanitize, sanitization, sanitise, sanitisation, escape, quote, neutralize, neutralization, restrict, restriction, confine, confinement, containment, canonicalize, encode]
+  raw: [unsanitized, unsanitised, unescaped, unquoted, unvalidated, unchecked, unconstrained, unfiltered, interpolate, concatenate]
+  untrusted: [malicious, maliciously, untrusted, attacker controlled, crafted, hostile, rogue, compromised]
+  given: [supplied, provided, controlled, specified, chosen, influenced, generated]
   value: [argument, args, parameter, param, input, field, value, string]
-  place: [path, filepath, filename, file name, directory, directories, folder, dir]
-  project: [repository, repo, project, workspace, checkout, folder, codebase]
+  place: [path, filepath, filename, file name, directory, directories, folder]
+  project: [repository, repositories, repo, project, checkout, codebase]
   settings: [config, configuration, settings, json, toml, yaml, yml, hook]
+  shell: [shell, bash, sh, zsh, powershell, cmd, command]
   spawn: [child process, subprocess, spawn, exec sync, exec async, exec file, execa, popen, os system, exec command, system call]
+  query: [sql, nosql, cypher, kql, cql, graphql, sparql, ldap, xpath, soql, jql, odata]
   inward: [internal, private, loopback, localhost, link local, metadata, intranet]
 
 # Phrases that look like evidence and are not.
 ignore:
   - is a|an ... tool|toolkit
-  - tool for|that|to|which
-  - cli|command-line|developer|coding|build|testing|management|security|automation tool
+  - cli|command-line|developer|development|coding|build|testing|internal|other tool
   - not in|via|through ... tool handler|call|argument|input
   - shell false
   - no|not ... http endpoint
-  - metadata|token|authorization|oauth endpoint
+  - metadata|token|authorization|arbitrary|internal|backend|attacker's endpoint
   - authentication is not required
   - no authentication is required|needed
-  - mcp registry
+  - authorization header
+  - user agent
 
 # What the value reaches.
 in:
-  - name: metachar-mismatch
-    description: a check reads a command differently from the program that runs it
-    words:
-      - command-safety|stop-parsing
-      - $bypass ... command|shell|exec|bash ... $filter|validation|validator|filter|parser
-      - $bypass ... $filter ... command|shell
-      - command|shell|exec|bash ... $filter|approve
-      - command|shell|bash parsing|parser|validation|validator
-      - parse|parsing|validate|validation ... shell|bash|powershell command|syntax
-      - shell|parameter|brace|variable expansion
-      - command|process substitution|chaining
-    cwes: [150, 184]
-
   - name: command-injection
     description: a supplied value reaches a command line or a spawned process
     words:
-      - command|argument|shell|option|flag injection
+      - command|argument|shell|option|flag|metacharacter injection
       - shell metacharacter|operator|true|interpolation
-      - inject ... command|flag|option|argument
-      - unsanitized|unescaped|unquoted|unvalidated|interpolate|concatenate ... $spawn
-      - unsanitized|unescaped|unquoted|interpolate|concatenate ... shell|command
+      - inject ... command|flag|argument
+      - $raw ... $spawn|$shell
       - $given ... $spawn
-      - $value ... as flag|option|command-line
+      - $given flag|command
+      - $value ... as ... flag|command-line
+      - leading dash|dashes|hyphen
       - stdio ... command|args|registration|environment|env|config|configuration
       - command ... args
-    hints: [$spawn, argv, metacharacter, arbitrary ... command, command execution]
+    hints: [$spawn|argv|metacharacter]
     cwes: [77, 78, 88]
+
+  - name: metachar-mismatch
+    description: a check reads a command differently from the program that runs it
+    weight: 5
+    words:
+      - command-safety|stop-parsing
+      - $bypass ... $shell|exec ... $filter|validation|validator|filter|parser
+      - $filter ... $bypass ... $shell|exec
+      - $bypass ... $filter ... $shell
+      - $shell|exec $filter|parsing|parser|validation|validator|wrapper
+      - parse|parsing|misclassify|classify ... $shell
+      - shell|bash|parameter|brace|glob expansion
+      - command|process substitution|chaining
+      - chained|compound command
+      - $bypass ... confirmation|approval prompt ... command
+    cwes: [150]
 
   - name: code-injection
     description: a supplied value reaches an interpreter
     words:
       - code|eval|template|expression injection
-      - eval|ssti|unsafe-reflection|function-constructor
+      - eval|ssti|unsafe-reflection|function-constructor|dunder|builtins
       - $given ... getattr|exec|evaluate
-      - pass|via|reach|use ... exec
-      - inject ... python|code
-    hints: [exec|getattr|dunder, arbitrary ... code, code execution]
+      - pass|via|reach|use|uses|using|with ... exec
+      - model|llm generated ... python|script
+      - template expression ... execute|evaluate
+      - sandbox escape|bypass
     cwes: [94, 95, 470, 917, 1336]
 
   - name: delimiter-breakout
     description: a supplied value closes a quotation in generated code
+    weight: 5
     words:
       - triple quote
       - break out ... string|literal|quote|quotation
-      - neutralization|neutralize|unescaped ... quote|delimiter
+      - neutralization|neutralize ... quote|delimiter
     cwes: [140, 149]
 
   - name: path-traversal
     description: a supplied path reaches files outside those intended
-    needs: [tool-argument, server-config, model-output, mcp-server, agent-action]
+    needs: &a-caller [tool-argument, server-config, model-output, mcp-server, agent-action]
     words:
       - path|directory traversal
       - traversal sequence|segment
       - symlink|symbolic-link|local-file-inclusion|unintended-file
-      - arbitrary file|filesystem|local-file|host-file|path|directory|location
-      - outside ... directory|directories|folder|workspace|root|vault
-      - $lacks ... $place containment|boundary|restriction|confinement|validation
+      - arbitrary file|filesystem|local-file|host-file|server-file|path|directory|location
+      - read|write|overwrite|delete any file
+      - outside ... $place|workspace|root|vault|cwd|sandbox
+      - $lacks|$bypass ... $place containment|boundary|restriction|confinement|validation
     cwes: [22, 23, 24, 27, 29, 35, 36, 41, 59, 61, 73]
 
   - name: ssrf-url
     description: a supplied URL is fetched
-    needs: [tool-argument, server-config, model-output, mcp-server, agent-action]
+    needs: *a-caller
     words:
       - ssrf|server-side-request-forgery
-      - request|fetch|connect ... to ... $inward network|service|address|host|endpoint|ip|resource
-      - fetch|request ... arbitrary url|host
+      - request|fetch|connect ... $inward network|service|address|host|ip|resource|url
+      - fetch|request ... arbitrary|attacker-controlled url|host|domain
+      - $bypass|restrict|validate ... domain|hostname ... $filter|check|comparison|request
     cwes: [918]
 
   - name: secret-interpolation
     description: a supplied value is expanded with secrets and sent out
-    needs: [tool-argument, server-config, model-output, mcp-server]
+    needs: *a-caller
     words:
       - resolve|expand|interpolate|substitute ... placeholder|environment-variable|env-var|process-env
-      - environment-variable|env-var reference|expansion|interpolation|substitution|placeholder
+      - environment-variable|env-var|placeholder reference|expansion|interpolation|substitution
+      - expandvars
 
   - name: query-injection
     description: a supplied query or value does more in a database than is allowed
-    needs: [tool-argument, server-config, model-output, mcp-server, agent-action]
+    needs: *a-caller
     words:
-      - sql|nosql|cypher|kql|query|graphql|sparql|ldap|xpath|soql|jql injection
-      - sqli
-      - inject ... sql|cypher|kql|query
-      - $bypass ... read-only|readonly
+      - $query|query injection
+      - sqli|multi-statement|stacked-queries|stacked-statements
+      - inject|arbitrary|$given|$raw $query
+      - inject|$raw ... $query
+      - $bypass|violate|enforce ... read-only|readonly
       - read-only|readonly ... $bypass
-      - enforce ... read-only|readonly
     cwes: [89, 90, 643, 943]
 
   - name: unsafe-deserialization
     description: a supplied value is turned into objects
-    needs: [tool-argument, server-config, model-output, mcp-server]
+    needs: &a-tool [tool-argument, server-config, model-output, mcp-server]
     words: [deserialization|deserialize|pickle|unpickle]
     cwes: [502]
+
+  - name: code-execution
+    description: a caller gets code or commands run, by means that the record leaves open
+    weight: 1
+    needs: *a-caller
+    words:
+      - arbitrary ... code|command
+      - code|command execution
+      - execute|run ... $shell
+
+  - name: unchecked-argument
+    description: a tool acts on an argument that it has not checked
+    weight: 2
+    needs: *a-tool
+    words:
+      - $fails|$lacks ... $check ... $value|$place|url
+      - $raw ... $value|$place|url
+      - argument ... injection
+    cwes: [20, 74, 99, 183, 184, 610, 1284]
 
 # Layers that an argument check is not part of. Those of the usual weight only
 # front a flaw, and yield to it. The heavier ones put it in another place.
 out:
   - name: dns-rebinding-toctou
     description: a name resolves differently between another process's check and its fetch
-    weight: 10
+    weight: 12
     needs: [ssrf-url]
-    words: [dns-rebinding|dns-rebind|rebinding-attack]
-    cwes: [350]
+    words:
+      - via|using|use|exploit|through|due-to|by|to ... dns-rebinding|dns-rebind
+      - dns-rebinding attack|vulnerability|toctou|bypass
+      - toctou|time-of-check ... dns|resolve|resolution
+    hints: [rebinding]
+    cwes: [350, 367]
 
   - name: cms-access-control
     description: a flaw in a content management plugin, where no tool is called
-    weight: 6
-    unless: [tool-argument]
+    weight: 7
     words:
       - wordpress|drupal|joomla
       - subscriber|contributor broken|privilege|level
@@ -147,10 +183,10 @@ out:
   - name: cross-tenant-authz
     description: one user or tenant reaches another's data
     words:
-      - idor|direct-object-reference
+      - idor|bola|direct-object-reference
       - cross tenant|workspace|user|organization|session|client|account
       - other|another tenant|user|organization|customer|client
-      - $fails verify|check|validate ... ownership|owner
+      - $fails verify|check|validate ... ownership|owner|owns|organization|tenant
     cwes: [488, 566, 639, 653]
 
   - name: router-authz-logic
@@ -158,94 +194,113 @@ out:
     words:
       - incorrect authorization
       - grant ... access to ... entire|every|all
-      - policy|scope|permission bypass
+      - scope|permission bypass
     cwes: [863]
 
   - name: endpoint-authz
     description: an endpoint does not check who is calling
     words:
-      - $lacks authentication|authorization|auth|access-control
-      - $lacks any|proper|requiring|an|user|valid authentication|authorization|auth|access-control
-      - $fails require|enforce|perform|implement|check|verify ... authentication|authorization|auth|access-control
-      - authentication|authorization|auth|access-control bypass
-      - bypass ... authentication|authorization|access-control
-      - accept|expose|allow unauthenticated ... request|access|connection
+      - $lacks $auth
+      - $lacks any|proper|requiring|an|user|valid $auth
+      - $fails require|enforce|perform|implement|check|verify ... $auth
+      - $auth bypass|disabled
+      - bypass ... $auth
+      - accept|expose|start|send ... unauthenticated ... request|access|connection|server|api
       - mass assignment
-      - bind|bound|listen ... 0.0.0.0|all-interfaces
-    hints: [unauthenticated|unauthorized|unauthorised, privilege escalation]
+      - bind|bound|listen ... 0.0.0.0|all-interfaces|all-network-interfaces
+    hints: [unauthenticated|unauthorized|unauthorised]
     cwes: [266, 269, 276, 284, 285, 287, 288, 290, 306, 425, 862, 915, 1188, 1327]
 
   - name: cross-origin
     description: a web page reaches a server that trusts the browser
     weight: 7
+    unless: [ssrf-url]
     words:
       - csrf|cross-site-request-forgery|cors|cross-origin|same-origin|cswsh|websocket-hijacking|dns-rebinding
       - origin header|validation|check
-      - $untrusted website|web-site
-    unless: [ssrf-url]
+      - visit ... $untrusted website|web-site|webpage|web-page
     cwes: [346, 352, 942, 1385]
 
   - name: client-ui
     description: the flaw is in what a browser or desktop client shows or opens
-    weight: 11
+    weight: 14
     words:
       - xss|cross-site-scripting|html-injection|inner-html|open-redirect|clickjacking
-      - arbitrary html
-      - javascript|script ... in ... browser
+      - arbitrary|untrusted|unsafe|malicious html
+      - javascript|script ... in ... renderer|victim's-browser|user's-browser|webview
+      - render|rendering|renderer ... mermaid|html-tag|markdown-image
+      - mermaid ... render|rendering|renderer
       - deeplink|deep-link|one-click|open-external
-      - url|uri|protocol|scheme handler ... app|application|browser
-      - click ... link
+      - custom url|uri|protocol handler|scheme
+      - victim|user click
     cwes: [79, 80, 601, 1021]
 
   - name: hostile-server
     description: the value comes from a server's reply, not from a caller
     weight: 9
-    unless: [server-config]
+    unless: [server-config, metachar-mismatch]
     words:
-      - connect ... $untrusted ... server
+      - connect|connection to|with ... $untrusted ... server
       - $untrusted remote|upstream mcp|server
       - $untrusted mcp|oauth|authorization server
-      - oauth ... redirect|redirection|metadata|discovery|callback
+      - oauth ... redirect|redirection|metadata|discovery|callback|handler|flow
       - tool poisoning|shadowing|name-collision
 
   - name: on-disk-compromise
     description: the value comes from a file, package or model that is loaded
     weight: 9
-    unless: [tool-argument, metachar-mismatch]
+    unless: [metachar-mismatch]
     words:
-      - open|clone|load|start|run|launch ... $untrusted ... $project
+      - open|clone|load|start|run|launch ... $untrusted ... $project|workspace|folder
       - $untrusted $project
-      - $project level|local|scoped|controlled|supplied ... $settings
+      - $project|workspace level|local|scoped|controlled|supplied ... $settings
       - defined|declared|committed in|inside|to ... $project
-      - $untrusted ... checkpoint|archive|bundle|manifest|zip|tar|plugin|model-file|pickle-file|package
-      - $untrusted yaml|config|configuration|json|model|definition ... file
+      - $untrusted checkpoint|archive|bundle|manifest|zip|tar|plugin|skill|model|publisher
+      - $untrusted yaml|config|configuration|json|model|pickle|agent-definition|bin|py file
+      - load|import|sourced ... from ... yaml|plugin|$project
+      - automatically|auto load|import|execute ... $project|plugin|py|$settings
       - supply-chain|typosquatting|dependency-confusion|trust-dialog|workspace-trust|zip-slip|search-path
-      - predictable|insecure|shared ... tmp|temporary
+      - extractall|exec-module|torch-load|trust-remote-code|weights-only
+      - predictable|insecure ... tmp|temporary
     cwes: [377, 378, 379, 426, 427, 494, 506, 829]
+
+  - name: build-pipeline
+    description: the flaw is in the project's own build or release workflow
+    weight: 9
+    unless: [tool-argument]
+    words:
+      - github|gitlab|ci action|actions|workflow|pipeline ... workflow|runner|pull-request
+      - pull-request-target|actions-runner
 
   - name: runs-by-design
     description: the feature is meant to run code, and lacks a sandbox or a gate
-    weight: 6
-    unless: [server-config, tool-argument]
+    weight: 7
+    unless: [server-config, model-output]
     words:
       - $lacks sandbox|sandboxing|isolation
       - $lacks the|any|proper|docker|container ... sandbox|sandboxing|isolation
-      - unsandboxed|by-design
+      - rather-than|instead-of ... sandbox
+      - unsandboxed|by-design|not-isolated|not-sandboxed
       - custom python|javascript|code tool|node|function|component
       - code node
 
   - name: resource-exhaustion
     description: the flaw uses up resources or crashes the service
-    weight: 3
-    words: [denial-of-service|dos|redos|crash|exhaustion|out-of-memory]
-    cwes: [248, 400, 401, 674, 770, 835, 1333]
+    words: [denial-of-service|redos|exhaustion|out-of-memory|catastrophic-backtracking]
+    hints: [dos|crash]
+    cwes: [248, 400, 401, 409, 674, 770, 835, 1333]
+
+  - name: memory-safety
+    description: the flaw is in how native code handles memory
+    words: [buffer-overflow|use-after-free|out-of-bounds|heap-corruption]
+    cwes: [119, 120, 121, 122, 125, 190, 416, 787]
 
   - name: secret-handling
     description: the service stores, logs or protects secrets badly
     words:
       - hard-coded|hardcoded|default secret|credential|password|key|token
       - log|logged|stored ... plaintext|cleartext|plain-text
-      - certificate verification|validation
+      - certificate|signature verification|validation
     cwes: [201, 209, 295, 312, 319, 321, 327, 328, 330, 338, 347, 522, 532, 798]
 
 # Where the value comes from.
@@ -256,32 +311,35 @@ roles:
       weight: 3
       words:
         - tool argument|args|parameter|param|input|handler|implementation
+        - tool call argument|parameter|input
         - $value ... of|in|to ... tool
         - via|through|in|using the|its|a ... tool
-        - tool ... accept|pass|take|interpolate|concatenate|build|construct|join|fetch|forward
+        - tool ... accept|pass|take|interpolate|concatenate|build|construct|join|fetch|forward|validate
         - the|multiple|several ... mcp tool
-      hints: [tool|toolkit]
 
     - name: server-config
       description: the value is an MCP server configuration that a caller supplies
       weight: 4
+      needs: [mcp-server]
+      unless: [on-disk-compromise]
       words:
         - stdio ... command|args|registration|environment|env|config|configuration
         - command ... args
         - custom mcp
-        - create|add|register|configure|submit|save|supply|store ... mcp server|toolset
+        - create|add|register|configure|submit|save|supply ... mcp server|toolset
         - $given ... mcp server url|config|configuration
         - mcp server creation|registration
-      unless: [on-disk-compromise]
 
     - name: model-output
       description: a model writes the value
       weight: 3
       words:
         - prompt injection
-        - model|llm|agent|ai $given
-        - llm|model output|response
-        - $untrusted prompt
+        - model|llm|agent $given|chosen|produced
+        - generated|produced|chosen by ... model|llm
+        - llm output
+        - $untrusted|influence prompt
+        - untrusted content ... context
 
     - name: mcp-server
       description: the flaw is in an MCP server, whose inputs are tool arguments
@@ -291,22 +349,42 @@ roles:
     - name: agent-action
       description: the flaw is in something that an agent does
       weight: 1
+      words: [agent|agentic|tool|toolkit|coding-assistant|repl|query-engine|qa-chain|sql-chain|prompt]
+
+    - name: escapes-a-check
+      description: the value passes a check that should have stopped it
+      needs: [tool-argument, server-config, model-output, mcp-server]
       words:
-        - coding|ai|autonomous agent|assistant
-        - agentic|block|toolkit|agent
+        - $bypass ... $filter|validation|validator|restriction
+        - $fails|$lacks $check
+        - $fails|$lacks any|proper|properly|adequate|input $check
+        - $raw
 
   out:
+    - name: access-weakness
+      description: the publisher classed it as a flaw of access control
+      weight: 4
+      unless: [server-config]
+      cwes: [284, 285, 287, 306, 346, 639, 862, 863]
+
     - name: web-route
       description: the value arrives at an ordinary web route
       weight: 6
       unless: [server-config, model-output]
       words:
         - get|post|put|patch|delete api|v0|v1|v2|mcp
-        - api v1|v2|v3
-        - api|rest|http|upload|webhook endpoint|route
-        - api ... endpoint
+        - api|file v1|v2|v3
+        - api|rest|upload|webhook endpoint|route
         - http request ... trigger
-      hints: [endpoint|route|upload]
+
+    - name: web-feature
+      description: the flaw is in a feature of a web application, which no agent calls
+      weight: 6
+      unless: *a-tool
+      words:
+        - endpoint|route|controller|upload|login|webhook|dashboard|webui|web-ui|web-interface|multipart
+        - knowledge base
+        - post|get request|parameter
 
     - name: http-header
       description: the value arrives in an HTTP header
@@ -314,6 +392,16 @@ roles:
       unless: [server-config]
       words:
         - supply|set|send|via|crafted|custom ... http|request|host header
+
+    - name: operator-input
+      description: the value comes from whoever runs the program
+      weight: 6
+      unless: [tool-argument, server-config, model-output]
+      words:
+        - manipulate|control|set ... environment-variable|environment-value
+        - cli argument|option|flag
+        - local attacker
+        - configuration value|input
 
 otherwise:
   name: other
