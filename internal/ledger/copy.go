@@ -1,0 +1,99 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"docket/internal/cases"
+)
+
+// indexBatch bounds the search words that a copy holds in memory.
+const indexBatch = 20_000
+
+// tables lists what a copy takes, with each table after those that it refers
+// to. The search index is rebuilt instead, as it differs between databases.
+func tables() []string {
+	return []string{"cases", "names", "tallies", "events", "records", "effects", "marks"}
+}
+
+// CopyTo copies the ledger, as it is at one moment, into an empty one on either
+// database. Writers carry on meanwhile.
+func (l *Ledger) CopyTo(ctx context.Context, target *Ledger) error {
+	snapshot, err := l.readers.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
+	if err != nil {
+		return fmt.Errorf("ledger: begin a copy: %w", err)
+	}
+	defer snapshot.Rollback() //nolint:errcheck // it changed nothing
+
+	return target.Update(ctx, func(tx *Tx) error {
+		for _, table := range tables() {
+			if err := copyTable(ctx, snapshot, tx, table); err != nil {
+				return fmt.Errorf("ledger: copy %s: %w", table, err)
+			}
+		}
+		return tx.reindex(ctx, Reader{db: snapshot, dialect: l.dialect})
+	})
+}
+
+func copyTable(ctx context.Context, from querier, to *Tx, table string) error {
+	n, err := first(ctx, to.db, scanValue[int], `SELECT COUNT(*) FROM `+table)
+	if err != nil {
+		return err
+	}
+	if n > 0 {
+		return cases.Refuse("the target ledger is not empty")
+	}
+	query := `SELECT * FROM ` + table
+	if table == "cases" {
+		// A merged case refers to its heir, which is never merged itself.
+		query += ` ORDER BY merged_into IS NOT NULL, id`
+	}
+	for row, err := range stream(ctx, from, scanRow, query) {
+		if err != nil {
+			return err
+		}
+		placeholders := make([]string, len(row))
+		for i := range row {
+			placeholders[i] = "$" + strconv.Itoa(i+1)
+		}
+		if err := to.exec(ctx, `INSERT INTO `+table+` VALUES (`+strings.Join(placeholders, ", ")+`)`, row...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func scanRow(rows *sql.Rows) ([]any, error) {
+	columns, err := rows.Columns()
+	if err != nil {
+		return nil, err
+	}
+	values, pointers := make([]any, len(columns)), make([]any, len(columns))
+	for i := range values {
+		pointers[i] = &values[i]
+	}
+	return values, rows.Scan(pointers...)
+}
+
+// reindex fills the search index for the cases of source, which tx has copied.
+func (tx *Tx) reindex(ctx context.Context, source Reader) error {
+	for c, err := range source.Each(ctx, cases.Query{}) {
+		if err != nil {
+			return fmt.Errorf("ledger: rebuild the search index: %w", err)
+		}
+		log, err := tx.Log(ctx, c.ID)
+		if err != nil {
+			return err
+		}
+		tx.index[placeOf(c)] = searchWords(c, log)
+		if len(tx.index) >= indexBatch {
+			if err := tx.flush(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

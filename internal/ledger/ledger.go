@@ -1,0 +1,96 @@
+// Package ledger stores all of docket's state, in SQLite or in PostgreSQL.
+//
+// Read through a [Ledger], and write inside [Ledger.Update]. Writers take turns
+// on both databases, so a transaction sees no change but its own. The SQL is
+// written once; a [dialect] holds what differs, which is search and locking.
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pressly/goose/v3"
+
+	"docket/internal/cases"
+)
+
+// A Clock tells the time at which a change is recorded.
+type Clock func() time.Time
+
+// A Ledger is an open database. It is safe for concurrent use, also by several
+// processes.
+type Ledger struct {
+	Reader
+	readers, writer *sql.DB
+	now             Clock
+}
+
+// A dialect is what SQLite and PostgreSQL do differently.
+type dialect interface {
+	// name is the folder of the dialect's own migrations, and goose's name for it.
+	name() (folder string, _ goose.Dialect)
+	// prepare readies a new database for its first migration.
+	prepare(ctx context.Context, db *sql.DB) error
+	// takeTurn makes tx the only writer until it ends.
+	takeTurn(ctx context.Context, tx *sql.Tx) error
+	// lock waits for a named lock, which dies with its process.
+	lock(ctx context.Context, name string) (unlock func(), err error)
+
+	// indexSQL inserts the words $2 at the place $1.
+	indexSQL() string
+	// match returns a condition on case_search that holds where all terms occur.
+	match(terms []cases.Term, bind func(value any) string) string
+}
+
+func open(ctx context.Context, d dialect, readers, writer *sql.DB, now Clock) (*Ledger, error) {
+	l := &Ledger{Reader: Reader{db: readers, dialect: d}, readers: readers, writer: writer, now: now}
+	if err := l.migrate(ctx); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// Close releases the ledger's connections.
+func (l *Ledger) Close() error {
+	return errors.Join(l.readers.Close(), l.writer.Close())
+}
+
+// Lock waits until no other holder, in any process, has the named lock. A
+// holder that dies releases it, so whatever the next one finds half done is
+// known to be abandoned.
+func (l *Ledger) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	unlock, err = l.dialect.lock(ctx, name)
+	if err != nil {
+		return nil, fmt.Errorf("ledger: take the %s lock: %w", name, err)
+	}
+	return unlock, nil
+}
+
+// Update runs change in one transaction, which is on disk when Update returns
+// nil and is undone otherwise. Other writers wait meanwhile, so change must not
+// wait on the network, and must not call Update.
+func (l *Ledger) Update(ctx context.Context, change func(*Tx) error) error {
+	sqlTx, err := l.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("ledger: begin a change: %w", err)
+	}
+	defer sqlTx.Rollback() //nolint:errcheck // it only fails once the transaction has ended
+	if err := l.dialect.takeTurn(ctx, sqlTx); err != nil {
+		return fmt.Errorf("ledger: wait for other writers: %w", err)
+	}
+
+	tx := newTx(sqlTx, l.dialect, l.now())
+	if err := change(tx); err != nil {
+		return err
+	}
+	if err := tx.flush(ctx); err != nil {
+		return err
+	}
+	if err := sqlTx.Commit(); err != nil {
+		return fmt.Errorf("ledger: commit a change: %w", err)
+	}
+	return nil
+}

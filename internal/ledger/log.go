@@ -1,0 +1,45 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"docket/internal/cases"
+)
+
+// Log returns a case's events, and those of the cases merged into it, oldest first.
+func (r Reader) Log(ctx context.Context, id cases.ID) ([]cases.Event, error) {
+	events, err := all(ctx, r.db, scanEvent, `
+		SELECT case_id, at, actor, type, text, state FROM events
+		WHERE case_id IN (SELECT id FROM cases WHERE id = $1 UNION ALL SELECT id FROM cases WHERE merged_into = $1)
+		ORDER BY id`, id)
+	if err != nil {
+		return nil, fmt.Errorf("ledger: read the log of %s: %w", id, err)
+	}
+	return events, nil
+}
+
+func scanEvent(rows *sql.Rows) (cases.Event, error) {
+	var event cases.Event
+	var at int64
+	err := rows.Scan(&event.Case, &at, &event.Actor, &event.Type, &event.Text, &event.State)
+	event.At = time.UnixMilli(at).UTC()
+	return event, err
+}
+
+func (tx *Tx) appendEvents(ctx context.Context, c *cases.Case, events []cases.Event) error {
+	for _, event := range events {
+		id, err := tx.nextID(ctx, "events")
+		if err != nil {
+			return err
+		}
+		err = tx.exec(ctx, `INSERT INTO events (id, case_id, at, actor, type, text, state) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+			id, c.ID, tx.now.UnixMilli(), storable(string(event.Actor)), event.Type, storable(event.Text), c.State)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

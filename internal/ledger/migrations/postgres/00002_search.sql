@@ -1,0 +1,16 @@
+-- +goose Up
+-- The rowid is the case's place, named as SQLite names it.
+CREATE TABLE case_search (
+    rowid BIGINT PRIMARY KEY,
+    words TSVECTOR NOT NULL
+);
+CREATE INDEX case_search_by_words ON case_search USING GIN (words);
+
+-- +goose StatementBegin
+CREATE FUNCTION refuse_log_edit() RETURNS TRIGGER LANGUAGE plpgsql AS $$
+BEGIN RAISE EXCEPTION 'the log is append-only'; END;
+$$;
+-- +goose StatementEnd
+
+CREATE TRIGGER events_never_change BEFORE UPDATE OR DELETE OR TRUNCATE ON events
+FOR EACH STATEMENT EXECUTE FUNCTION refuse_log_edit();

@@ -1,0 +1,83 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+
+	"docket/internal/cases"
+)
+
+// OpenPostgres opens the ledger in the database that url names, creating its
+// tables if need be.
+func OpenPostgres(ctx context.Context, url string, now Clock) (*Ledger, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// The parser's message can quote a password.
+		return nil, cases.Refuse("cannot read the database URL: write it as postgres://USER:PASSWORD@HOST/DATABASE")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 10 * time.Second
+	}
+	readers, writer := stdlib.OpenDB(*config), stdlib.OpenDB(*config)
+	readers.SetMaxOpenConns(8)
+	readers.SetMaxIdleConns(4)
+	writer.SetMaxOpenConns(1)
+	if err := readers.PingContext(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("ledger: %w", err), readers.Close(), writer.Close())
+	}
+	return open(ctx, postgres{config}, readers, writer, now)
+}
+
+type postgres struct{ config *pgx.ConnConfig }
+
+// lockKey derives an advisory lock's key from its name $1. Ledgers in other
+// schemas of the same database get other keys.
+const lockKey = `hashtextextended('docket/' || current_schema() || '/' || $1::text, 0)`
+
+func (postgres) name() (string, goose.Dialect) { return "postgres", goose.DialectPostgres }
+
+func (postgres) prepare(context.Context, *sql.DB) error { return nil }
+
+func (postgres) takeTurn(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(`+lockKey+`)`, "write")
+	return err
+}
+
+// lock holds the lock on a connection of its own, which no pool can hand to
+// someone else while it is held.
+func (p postgres) lock(ctx context.Context, name string) (func(), error) {
+	conn, err := pgx.ConnectConfig(ctx, p.config)
+	if err != nil {
+		return nil, err
+	}
+	unlock := func() { _ = conn.Close(context.WithoutCancel(ctx)) }
+	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(`+lockKey+`)`, name); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+func (postgres) indexSQL() string {
+	return `INSERT INTO case_search (rowid, words) VALUES ($1, to_tsvector('simple', $2))`
+}
+
+func (postgres) match(terms []cases.Term, bind func(any) string) string {
+	phrases := make([]string, len(terms))
+	for i, term := range terms {
+		// Words hold only letters and digits, so they need no escaping.
+		phrases[i] = strings.Join(term.Words, " <-> ")
+		if term.Prefix {
+			phrases[i] += ":*"
+		}
+	}
+	return "words @@ to_tsquery('simple', " + bind(strings.Join(phrases, " & ")) + ")"
+}

@@ -1,0 +1,84 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // registers the driver
+
+	"docket/internal/cases"
+)
+
+// OpenSQLite opens the ledger in a file, creating it if need be.
+func OpenSQLite(ctx context.Context, path string, now Clock) (*Ledger, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// SQLite would create the file readable by everyone. An existing file is
+	// left unopened: closing it would drop this process's locks on it.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, fmt.Errorf("ledger: %w", err)
+	}
+
+	dsn := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(60000)&_pragma=trusted_schema(0)"
+	readers, err := sql.Open("sqlite", dsn+"&_pragma=query_only(1)")
+	if err != nil {
+		return nil, fmt.Errorf("ledger: open %s: %w", path, err)
+	}
+	readers.SetMaxIdleConns(4)
+	writer, err := sql.Open("sqlite", dsn+"&_txlock=immediate&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=cache_size(-16000)")
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("ledger: open %s: %w", path, err), readers.Close())
+	}
+	writer.SetMaxOpenConns(1)
+	return open(ctx, sqlite{path}, readers, writer, now)
+}
+
+type sqlite struct{ path string }
+
+func (sqlite) name() (string, goose.Dialect) { return "sqlite", goose.DialectSQLite3 }
+
+func (sqlite) prepare(ctx context.Context, db *sql.DB) error {
+	_, err := db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+	return err
+}
+
+// takeTurn has nothing to do: the writer's transactions begin immediate.
+func (sqlite) takeTurn(context.Context, *sql.Tx) error { return nil }
+
+func (s sqlite) lock(ctx context.Context, name string) (func(), error) {
+	lock := flock.New(s.path+"."+name+".lock", flock.SetPermissions(0o600))
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+func (sqlite) indexSQL() string { return `INSERT INTO case_search (rowid, words) VALUES ($1, $2)` }
+
+func (sqlite) match(terms []cases.Term, bind func(any) string) string {
+	phrases := make([]string, len(terms))
+	for i, term := range terms {
+		// Words hold only letters and digits, so they need no escaping.
+		phrases[i] = `"` + strings.Join(term.Words, " ") + `"`
+		if term.Prefix {
+			phrases[i] += "*"
+		}
+	}
+	return "case_search MATCH " + bind(strings.Join(phrases, " "))
+}
