@@ -10,7 +10,6 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -39,7 +38,7 @@ func parse(data []byte) (root *node, err error) {
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey()) // the tree builder reports duplicates
 	if err != nil {
-		return nil, syntaxError(err)
+		return nil, syntaxError(err, text)
 	}
 	return onlyDocument(file)
 }
@@ -58,57 +57,21 @@ func toText(data []byte) (string, error) {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }
 
-// checkTokens refuses deep nesting before the parser meets it, because the
-// parser's memory grows with the square of the depth.
-func checkTokens(tokens token.Tokens) error {
-	var (
-		brackets int
-		columns  []int // of the open block lists and mappings
-	)
-	for _, tok := range tokens {
-		switch tok.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType, token.MappingKeyType:
-			columns = openBlock(columns, tok.Position.Column)
-		case token.MappingValueType:
-			if brackets == 0 && tok.Prev != nil {
-				columns = openBlock(columns, tok.Prev.Position.Column)
-			}
-		default:
-		}
-		if brackets+len(columns) > MaxDepth {
-			return tooDeep(tok.Position.Line)
-		}
-	}
-	return nil
-}
-
-// openBlock closes the blocks at or right of column, and opens one there.
-func openBlock(columns []int, column int) []int {
-	for len(columns) > 0 && columns[len(columns)-1] >= column {
-		columns = columns[:len(columns)-1]
-	}
-	return append(columns, column)
-}
-
-func tooDeep(line int) error {
-	return errorAt(line, "nested deeper than the limit of %d levels", MaxDepth)
-}
-
 // syntaxError drops the excerpt of the file that the parser's errors carry.
-func syntaxError(err error) error {
+func syntaxError(err error, text string) error {
 	fault, ok := errors.AsType[yaml.Error](err)
 	if !ok || fault.GetToken() == nil {
 		return &Error{Err: fmt.Errorf("not valid YAML: %w", err)}
 	}
-	message := fault.GetMessage()
-	if strings.Contains(message, "\t") || strings.Contains(message, "tab character") {
+	line, message := fault.GetToken().Position.Line, fault.GetMessage()
+	lines := strings.Split(text, "\n")
+	switch {
+	case strings.Contains(message, "\t") || strings.Contains(message, "tab character"):
 		message = "a tab stands where YAML wants spaces"
+	case 0 < line && line <= len(lines) && strings.Contains(lines[line-1], "\u00a0"):
+		message += " (this line holds a no-break space: retype it as a plain one)"
 	}
-	return errorAt(fault.GetToken().Position.Line, "not valid YAML: %s", strings.Map(printable, message))
+	return errorAt(line, "not valid YAML: %s", strings.Map(printable, message))
 }
 
 // printable keeps control characters that the parser quotes out of a terminal.
@@ -132,10 +95,14 @@ func onlyDocument(file *ast.File) (*node, error) {
 			return nil, err
 		case next.kind == null:
 		case root.kind != null:
-			return nil, errorAt(next.line, `a second document starts here: remove the "---" before it`)
+			return nil, secondDocument(next.line)
 		default:
 			root = next
 		}
 	}
 	return root, nil
+}
+
+func secondDocument(line int) error {
+	return errorAt(line, `a second document starts here: a file holds one, so remove the "---"`)
 }

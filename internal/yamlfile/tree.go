@@ -77,8 +77,6 @@ func (t treeBuilder) build(source ast.Node) (*node, error) {
 			return nil, errorAt(line, "unknown tag %q: put text that starts with ! in quotes", tag)
 		}
 		return t.build(source.Value)
-	case *ast.MappingKeyNode:
-		return t.build(source.Value)
 	case *ast.SequenceNode:
 		return t.buildList(line, source.Values)
 	case *ast.MappingNode:

@@ -133,6 +133,12 @@ func TestErrors(t *testing.T) {
 		{"t\x00i\x00", `f.yml: not UTF-8 text`},
 		{"extra: " + strings.Repeat("[", 10_000), `f.yml:1: nested deeper than`},
 		{strings.Repeat("- ", 10_000), `f.yml:1: nested deeper than`},
+		{strings.Repeat("k", 2000) + ": [a]", `f.yml:1: the keys that lead here are longer`},
+		{strings.Repeat("k:\n- a: 1\n", yamlfile.MaxKeys+1), `f.yml:4001: a mapping has more than`},
+		{strings.Repeat("---\n", 100), `a second document`},
+		{"? title\n: a", `f.yml:1: a key after "?"`},
+		{"counts:\n  a:\u00a01\n  b: 2", `no-break space`},
+		{strings.Repeat("-\n", 2*yamlfile.MaxValues+1), `holds more than the limit`},
 		{aliasBomb(), `expands beyond the limit`},
 		{strings.Repeat("#", yamlfile.MaxSize+1), `f.yml: larger than the limit`},
 	} {
@@ -173,7 +179,7 @@ func TestRead(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add("title: a\nshapes:\n- &s {name: b, words: [c]}\n- <<: *s\ncounts: {a: 1}\n")
-	f.Add("\ufeffextra: !!map\r\n  ? a\r\n  : |\r\n    b\r\nevery: 1s\n---\n")
+	f.Add("\ufeffextra: !!map\r\n  a: |\r\n    b\r\nevery: 1s\n---\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		err := yamlfile.Decode("f.yml", []byte(text), new(sample))
 		if err == nil {

@@ -1,0 +1,100 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxManifestSize = 1 << 20
+
+// An ecosystem is a package registry, as OSV spells it.
+type ecosystem string
+
+const (
+	goModules ecosystem = "Go"
+	npm       ecosystem = "npm"
+	pypi      ecosystem = "PyPI"
+	crates    ecosystem = "crates.io"
+	maven     ecosystem = "Maven"
+	rubyGems  ecosystem = "RubyGems"
+	packagist ecosystem = "Packagist"
+)
+
+// A manifest is what a package manager's file says about the project.
+type manifest struct {
+	file         string
+	ecosystem    ecosystem
+	names        []string // of the project itself, the plainest first
+	dependencies []string // direct, and needed at run time
+}
+
+// readManifests returns the manifests in root, and why any could not be read.
+func readManifests(root *os.Root) (manifests []manifest, skipped []error) {
+	for _, format := range []struct {
+		file      string
+		ecosystem ecosystem
+		parse     func([]byte) (manifest, error)
+	}{
+		{"go.mod", goModules, parseGoMod},
+		{"Cargo.toml", crates, parseCargo},
+		{"pyproject.toml", pypi, parsePyproject},
+		{"requirements.txt", pypi, parseRequirements},
+		{"pom.xml", maven, parsePOM},
+		{"Gemfile", rubyGems, parseGemfile},
+		{"composer.json", packagist, parseComposer},
+		{"package.json", npm, parsePackageJSON}, // last: beside another, it usually holds the front end
+	} {
+		var m manifest
+		text, err := readText(root, format.file)
+		if err == nil {
+			m, err = format.parse(text)
+		}
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			skipped = append(skipped, fmt.Errorf("read %s: %w", format.file, err))
+		default:
+			m.file, m.ecosystem = format.file, format.ecosystem
+			m.names = slices.DeleteFunc(m.names, isMalformed)
+			m.dependencies = slices.DeleteFunc(m.dependencies, isMalformed)
+			manifests = append(manifests, m)
+		}
+	}
+	return manifests, skipped
+}
+
+// readText returns a file as UTF-8. The root refuses a link that leads out of it.
+func readText(root *os.Root, name string) ([]byte, error) {
+	info, err := root.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxManifestSize {
+		return nil, errors.New("not a regular file of at most 1 MiB")
+	}
+	data, err := root.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return text, err
+}
+
+// isMalformed reports whether no registry would take name, as with "${name}".
+func isMalformed(name string) bool {
+	const longest = 100
+	return name == "" || len(name) > longest || strings.ContainsFunc(name, func(r rune) bool {
+		return !isAlphanumeric(r) && !strings.ContainsRune("-_./@~", r)
+	})
+}
+
+func isAlphanumeric(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
