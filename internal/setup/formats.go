@@ -185,7 +185,8 @@ func parseGemfile(text []byte) (manifest, error) {
 			}
 		case len(words) < 2:
 		case words[0] == "group" && isDevelopment(words):
-			devGroupEnd = code[:strings.Index(code, "group")] + "end"
+			indent, _, _ := strings.Cut(code, "group")
+			devGroupEnd = indent + "end"
 		case words[0] == "gem" && !isDevelopment(words[2:]):
 			m.dependencies = append(m.dependencies, words[1])
 		}

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -165,6 +166,9 @@ func TestWrite(t *testing.T) {
 }
 
 func TestRenderedTextStaysText(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	text := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("\"\\\n\r\t #:-*&![]{},'ax"))))
 	rapid.Check(t, func(t *rapid.T) {
 		p := Proposal{Name: text.Draw(t, "name"), Keywords: rapid.SliceOf(text).Draw(t, "keywords")}

@@ -30,7 +30,7 @@ import (
 const (
 	MaxSize   = 1 << 20 // bytes
 	MaxDepth  = 64      // lists and mappings inside one another
-	MaxValues = 50_000 // with aliases expanded
+	MaxValues = 50_000  // with aliases expanded
 	MaxKeys   = 2_000   // in one mapping
 )
 
