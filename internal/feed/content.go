@@ -19,12 +19,14 @@ const (
 )
 
 var (
-	errEmpty     = errors.New("the file is empty")
-	errCutOff    = errors.New("the file is cut off: fetch it again")
-	errBomb      = errors.New("the file unpacks to far more than any real feed of its size, and the rest is not read: if it is one, unpack it first")
-	errInnerZip  = errors.New("a zip archive cannot be read from a stream or from inside another archive: save it as a file of its own")
-	errNotAFeed  = errors.New("not a feed: expected JSON or JSON Lines (NVD 2.0, CVE 5, OSV, KEV, or id and description) or EPSS CSV")
-	errNotAsText = errors.New("not a feed: expected text in UTF-8, or in UTF-16 with a byte order mark, plain or packed with gzip or zip")
+	errPassedOver = errors.New("the file is no feed and does not claim to be")
+	errNoRecords  = errors.New("the file holds no records")
+	errEmpty      = errors.New("the file is empty")
+	errCutOff     = errors.New("the file is cut off: fetch it again")
+	errBomb       = errors.New("the file unpacks to far more than any real feed of its size, and the rest is not read: if it is one, unpack it first")
+	errInnerZip   = errors.New("a zip archive cannot be read from a stream or from inside another archive: save it as a file of its own")
+	errNotAFeed   = errors.New("not a feed: expected JSON or JSON Lines (NVD 2.0, CVE 5, OSV, KEV, or id and description) or EPSS CSV")
+	errNotAsText  = errors.New("not a feed: expected text in UTF-8, or in UTF-16 with a byte order mark, plain or packed with gzip or zip")
 )
 
 // A source names some content.
@@ -42,46 +44,60 @@ func (r *reader) stream(name string, in io.Reader) error {
 // metered reads content whose bytes count as progress. It returns the error of
 // in itself, whereas a fault in what in delivers is a problem.
 func (r *reader) metered(src source, in io.Reader) error {
-	limit := &allowance{left: r.freeUnpacked}
-	m := &meter{in: in, count: func(n int64) {
-		r.out.done += n
-		limit.left += n * r.maxRatio
-	}}
-	r.content(src, m, limit)
+	m := &meter{in: in, ratio: r.maxRatio, gauge: gauge{done: r.out.done, left: r.freeUnpacked}}
+	r.content(src, m, &m.gauge)
 	return m.err
 }
 
 // content reads one file's worth of bytes, whatever their format.
-func (r *reader) content(src source, in io.Reader, limit *allowance) {
-	text, err := r.unpack(in, limit)
-	var head []byte
+func (r *reader) content(src source, in io.Reader, g *gauge) {
+	text, err := r.unpack(in, g)
 	if err == nil {
-		head, err = text.Peek(headSize)
+		err = r.readText(src, text, g)
 	}
-	columns, isEPSS := findEPSSHeader(head)
-	if src.doubtful && !isEPSS && !startsAsRecords(head) && limit.left >= 0 {
+	if errors.Is(err, errPassedOver) {
 		return
 	}
 	r.met++
-
-	switch {
-	case len(head) == 0 && !errors.Is(err, io.EOF):
-	case bytes.HasPrefix(head, []byte(zipMagic)):
-		err = errInnerZip
-	case bytes.IndexByte(head[:min(len(head), 512)], 0) >= 0 && !bytes.HasPrefix(head, []byte(`{"`)):
-		err = errNotAsText
-	case isEPSS:
-		err = r.readEPSS(src.name, text, columns)
-	default:
-		err = r.readJSON(src.name, text)
-	}
 	if _, failed := errors.AsType[inputError](err); err != nil && !failed {
 		r.out.problem(place{file: src.name}, "", err)
 	}
 }
 
+// readText tells the format and reads it. It returns a fault of the whole file.
+func (r *reader) readText(src source, text *bufio.Reader, g *gauge) error {
+	head, err := text.Peek(headSize)
+	isJSON := startsAsRecords(head)
+	var columns *epssColumns
+	if !isJSON {
+		columns = findEPSSHeader(head)
+	}
+	switch {
+	case isJSON || columns != nil:
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	case src.doubtful:
+		return errPassedOver
+	case bytes.HasPrefix(head, []byte(zipMagic)):
+		return errInnerZip
+	case bytes.IndexByte(head, 0) >= 0:
+		return errNotAsText
+	}
+
+	if r.chunk == nil {
+		r.chunk = make([]byte, windowSize)
+	}
+	rest := readAhead(text, r.chunk, g, &r.out.done)
+	defer rest.stop()
+	if columns != nil {
+		return r.readEPSS(src.name, rest, columns)
+	}
+	// This may yet be JSON Lines whose first line is broken.
+	return r.readJSON(src.name, rest)
+}
+
 // unpack returns the content as UTF-8 text without a byte order mark.
-func (r *reader) unpack(in io.Reader, limit *allowance) (*bufio.Reader, error) {
+func (r *reader) unpack(in io.Reader, g *gauge) (*bufio.Reader, error) {
 	r.packed.Reset(&sticky{in: in})
 	in = &r.packed
 	if magic, _ := r.packed.Peek(len(gzipMagic)); string(magic) == gzipMagic {
@@ -90,7 +106,7 @@ func (r *reader) unpack(in io.Reader, limit *allowance) (*bufio.Reader, error) {
 		}
 		in = &r.gzip
 	}
-	r.unpacked.Reset(&sticky{in: &unpacker{in: in, limit: limit}})
+	r.unpacked.Reset(&sticky{in: &unpacker{in: in, gauge: g}})
 
 	// A byte order mark starts with one of these bytes, and other text need not
 	// pay for a transformer.
@@ -113,13 +129,15 @@ type inputError struct{ error }
 // A meter counts the bytes that pass, and keeps the error that ended them.
 type meter struct {
 	in    io.Reader
-	count func(n int64)
+	ratio int64 // how many unpacked bytes each byte allows
+	gauge gauge
 	err   error
 }
 
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.in.Read(p)
-	m.count(int64(n))
+	m.gauge.done += int64(n)
+	m.gauge.left += int64(n) * m.ratio
 	if err != nil && !errors.Is(err, io.EOF) {
 		m.err = withoutPath(err)
 		return n, inputError{err}
@@ -141,18 +159,21 @@ func (s *sticky) Read(p []byte) (n int, err error) {
 	return n, s.err
 }
 
-// An allowance is how many more bytes a file may unpack to.
-type allowance struct{ left int64 }
+// A gauge measures the reading of one file on disk.
+type gauge struct {
+	done int64 // the progress of the whole read
+	left int64 // how many more bytes the file may unpack to
+}
 
-// An unpacker holds a decompressor to an allowance, and words its errors.
+// An unpacker holds a decompressor to what its gauge allows, and words its errors.
 type unpacker struct {
 	in    io.Reader
-	limit *allowance
+	gauge *gauge
 }
 
 func (u *unpacker) Read(p []byte) (int, error) {
 	n, err := u.in.Read(p)
-	if u.limit.left -= int64(n); u.limit.left < 0 {
+	if u.gauge.left -= int64(n); u.gauge.left < 0 {
 		return n, errBomb
 	}
 	if err == nil || errors.Is(err, io.EOF) {

@@ -20,7 +20,8 @@ func (d date) parse() (time.Time, error) {
 	if !scalar(d).isSet() {
 		return time.Time{}, nil
 	}
-	text := strings.ToUpper(string(d))
+	const longest = 64
+	text := strings.ToUpper(string(d[:min(len(d), longest)]))
 	if t, ok := parseDay(text, "2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2.1.2006",
 		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006", "Mon, 2 Jan 2006"); ok {
 		return t, nil

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -60,6 +61,9 @@ var lenient = sync.OnceValue(func() json.Options {
 func decodeInto(batch *vuln.Batch, at place, text []byte, textOnly bool) {
 	doc := new(document)
 	if err := json.Unmarshal(text, doc, lenient()); err != nil {
+		if bytes.Contains(text, []byte(`"CVE_data_meta"`)) {
+			err = errNVD11
+		}
 		batch.Problems = append(batch.Problems, at.problem(guessID(text), describeJSON(err)))
 		return
 	}
@@ -68,7 +72,7 @@ func decodeInto(batch *vuln.Batch, at place, text []byte, textOnly bool) {
 	}
 
 	b := builder{textOnly: textOnly}
-	isKEV := doc.DateAdded != "" || doc.RequiredAction != ""
+	isKEV := doc.CVEID != "" && doc.ID == "" && (doc.DateAdded != "" || doc.RequiredAction != "")
 	var err error
 	if isKEV {
 		b.fromKEV(doc)
@@ -97,8 +101,6 @@ func (b *builder) fromRecord(doc *document) error {
 	switch {
 	case doc.Metadata != nil:
 		b.fromCVE5(doc)
-	case doc.Legacy != nil:
-		return errNVD11
 	case doc.Descriptions != nil || doc.Status != "":
 		b.fromNVD(doc)
 	case doc.Description != nil:
@@ -143,6 +145,9 @@ func guessID(text []byte) string {
 // describeJSON words a decoding error in terms of the file, not of Go's types.
 func describeJSON(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if member := strings.TrimPrefix(string(syntax.JSONPointer), "/"); member != "" {
+			return fmt.Errorf("invalid JSON near %.80q: %w", member, syntax.Err)
+		}
 		return fmt.Errorf("invalid JSON: %w", syntax.Err)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)

@@ -13,23 +13,25 @@ import (
 	"docket/internal/vuln"
 )
 
+// errHeaderAgain is no fault: it is where two files were joined.
+var errHeaderAgain = errors.New("the row repeats the header")
+
 // epssColumns says how to read the rows below an EPSS header.
 type epssColumns struct {
-	headerLine, count           int
+	rowsAbove                   int // the lines above the header, empty ones aside
+	count                       int
 	separator                   string
 	id, probability, percentile int // percentile is -1 in the earliest files
 }
 
-// findEPSSHeader looks for a row that names the columns "cve" and "epss".
-func findEPSSHeader(head []byte) (epssColumns, bool) {
-	if startsAsRecords(head) {
-		return epssColumns{}, false
-	}
+// findEPSSHeader looks for a row that names the columns "cve" and "epss", and
+// returns nil if there is none.
+func findEPSSHeader(head []byte) *epssColumns {
 	for i, line := range strings.FieldsFunc(strings.ToLower(string(head)), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		for _, separator := range []string{",", ";", "\t", "|"} {
 			names := splitRow(line, separator)
 			c := epssColumns{
-				headerLine:  i,
+				rowsAbove:   i,
 				count:       len(names),
 				separator:   separator,
 				id:          slices.Index(names, "cve"),
@@ -37,43 +39,48 @@ func findEPSSHeader(head []byte) (epssColumns, bool) {
 				percentile:  slices.Index(names, "percentile"),
 			}
 			if c.id >= 0 && c.probability >= 0 {
-				return c, true
+				return &c
 			}
 		}
 	}
-	return epssColumns{}, false
+	return nil
 }
 
 // readEPSS queues the rows of a file, and returns a fault of the whole file.
 // Each line is split on its own, so that a stray quote costs only its row.
-func (r *reader) readEPSS(file string, text io.Reader, columns epssColumns) error {
+func (r *reader) readEPSS(file string, text io.Reader, columns *epssColumns) error {
 	in := &sticky{in: text}
 	lines := bufio.NewScanner(in)
 	lines.Split(func(data []byte, _ bool) (int, []byte, error) {
 		// A last line is whole only if the input ended properly.
 		return scanLine(data, errors.Is(in.err, io.EOF))
 	})
-	filled := 0
+	filled, rows := 0, 0
 	for number := 1; lines.Scan() && r.out.ctx.Err() == nil; number++ {
 		line := lines.Text()
 		if line != "" {
 			filled++
 		}
-		if filled <= columns.headerLine+1 || strings.HasPrefix(line, "#") || strings.Trim(line, "\" \t"+columns.separator) == "" {
+		if filled <= columns.rowsAbove+1 || strings.HasPrefix(line, "#") || strings.Trim(line, "\" \t"+columns.separator) == "" {
 			continue
 		}
+		rows++
 		switch forecast, err := columns.parse(line); {
-		case forecast.ID == "cve": // the header again, where files were joined
+		case errors.Is(err, errHeaderAgain):
 		case err != nil:
 			r.out.problem(place{file: file, line: number}, "", err)
 		default:
 			r.out.forecast(forecast)
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
 		return errors.New("a row is longer than 64 KiB, and the rest is not read")
+	case err == nil && rows == 0:
+		return errNoRecords
+	default:
+		return err
 	}
-	return lines.Err()
 }
 
 // scanLine is [bufio.ScanLines] that also takes a lone CR as a line's end.
@@ -84,8 +91,11 @@ func scanLine(data []byte, atEOF bool) (int, []byte, error) {
 	return bufio.ScanLines(data, atEOF)
 }
 
-func (c epssColumns) parse(line string) (vuln.EPSS, error) {
+func (c *epssColumns) parse(line string) (vuln.EPSS, error) {
 	cells := splitRow(line, c.separator)
+	if cells == nil {
+		return vuln.EPSS{}, errors.New("the row has a stray quote")
+	}
 	for len(cells) > c.count && cells[len(cells)-1] == "" {
 		cells = cells[:len(cells)-1]
 	}
@@ -93,7 +103,7 @@ func (c epssColumns) parse(line string) (vuln.EPSS, error) {
 		return vuln.EPSS{}, fmt.Errorf("the row has %d cells where the header has %d", len(cells), c.count)
 	}
 	if strings.EqualFold(cells[c.id], "cve") {
-		return vuln.EPSS{ID: "cve"}, nil
+		return vuln.EPSS{}, errHeaderAgain
 	}
 	forecast := vuln.EPSS{ID: vuln.CanonicalID(cells[c.id])}
 	if !vuln.IsCVE(forecast.ID) || checkID(forecast.ID) != nil {

@@ -28,7 +28,7 @@ type reader struct {
 	// These serve one file after another: a folder may hold 300,000.
 	packed, unpacked, text bufio.Reader
 	gzip                   gzip.Reader
-	window                 []byte
+	chunk, window          []byte
 }
 
 // path reads the file or folder that the caller named.
@@ -165,14 +165,14 @@ func (r *reader) archive(name string, f *os.File, size int64) {
 	slices.SortStableFunc(archive.File, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
 
 	start, metBefore := r.out.done, r.met
-	limit := &allowance{left: r.freeUnpacked + r.maxRatio*size}
+	g := &gauge{left: r.freeUnpacked + r.maxRatio*size}
 	for i, entry := range archive.File {
-		if r.out.ctx.Err() != nil || limit.left < 0 {
+		if r.out.ctx.Err() != nil || g.left < 0 {
 			return
 		}
-		r.out.done = start + size*int64(i)/int64(len(archive.File))
+		g.done = start + size*int64(i)/int64(len(archive.File))
 		if entry.Mode().IsRegular() && !slices.ContainsFunc(strings.Split(path.Clean(entry.Name), "/"), ignored) {
-			r.archived(memberSource(name+"/"+entry.Name), entry, limit)
+			r.archived(memberSource(name+"/"+entry.Name), entry, g)
 		}
 	}
 	if r.met == metBefore {
@@ -181,7 +181,7 @@ func (r *reader) archive(name string, f *os.File, size int64) {
 	}
 }
 
-func (r *reader) archived(src source, entry *zip.File, limit *allowance) {
+func (r *reader) archived(src source, entry *zip.File, g *gauge) {
 	content, err := entry.Open()
 	if err != nil {
 		r.met++
@@ -189,7 +189,7 @@ func (r *reader) archived(src source, entry *zip.File, limit *allowance) {
 		return
 	}
 	defer content.Close()
-	r.content(src, content, limit)
+	r.content(src, content, g)
 }
 
 // ignored reports whether a file or folder of that name holds no records: it is

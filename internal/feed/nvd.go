@@ -62,9 +62,6 @@ type nvdMembers struct {
 	Configurations oneOrMany[nvdConfiguration] `json:"configurations"`
 	ExploitAdded   date                        `json:"cisaExploitAdd"`
 	ExploitAction  string                      `json:"cisaRequiredAction"`
-
-	// Legacy marks a record of the 1.1 feeds.
-	Legacy *struct{} `json:"CVE_data_meta"`
 }
 
 type nvdMetric struct {

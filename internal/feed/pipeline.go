@@ -61,6 +61,8 @@ type job struct {
 	decoded chan struct{} // closed when batch is complete
 }
 
+func (j *job) size() int { return len(j.items) + len(j.batch.Forecasts) }
+
 func (j *job) decode(textOnly bool) {
 	defer close(j.decoded)
 	start := 0
@@ -108,7 +110,7 @@ func (q *queue) forecast(f vuln.EPSS) {
 }
 
 func (q *queue) flushIfFull() {
-	if len(q.open.items)+len(q.open.batch.Forecasts) >= jobItems || len(q.open.text) >= jobBytes {
+	if q.open.size() >= jobItems || len(q.open.text) >= jobBytes {
 		q.flush()
 	}
 }
@@ -174,7 +176,8 @@ func run(ctx context.Context, name string, cfg config, read func(*reader) error)
 			if ctx.Err() != nil {
 				break
 			}
-			if c.full() && !yield(c.take(), nil) {
+			// A full batch waits for the next entry, so that the last one is not empty.
+			if c.full() && j.size() > 0 && !yield(c.take(), nil) {
 				return
 			}
 			c.add(j)

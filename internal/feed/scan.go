@@ -11,13 +11,17 @@ const (
 	jsonSpace = " \t\r\n"
 	// maxDepth is how deep a record may nest: one bit of scanner.objects a level.
 	maxDepth = 64
+	// maxParts is how many objects and lists a record may hold. Each takes far
+	// more memory when decoded than its two brackets do.
+	maxParts = 200_000
 )
 
 var (
-	errUnfinished = errors.New("invalid JSON: the record is not closed")
-	errOpenString = errors.New("invalid JSON: a string is not closed on its line")
-	errBrackets   = errors.New("invalid JSON: the brackets do not match")
-	errTooDeep    = errors.New("the record nests deeper than 64 levels")
+	errUnfinished   = errors.New("invalid JSON: the record is not closed")
+	errOpenString   = errors.New("invalid JSON: a string is not closed on its line")
+	errBrackets     = errors.New("invalid JSON: the brackets do not match")
+	errTooManyParts = errors.New("the record holds more than 200,000 objects and lists")
+	errTooDeep      = errors.New("the record nests deeper than 64 levels")
 )
 
 // A span is a range of bytes.
@@ -27,25 +31,26 @@ type span struct{ start, end int }
 // which is several times as fast as parsing it. The decoder checks the rest.
 type scanner struct {
 	// textOnly has the scanner note in details the inside of each member that
-	// TextOnly has no use for. Those are five sixths of an NVD feed.
+	// TextOnly has no use for. Those are most of an NVD feed.
 	textOnly bool
 	details  []span
 	// list is set to its name if the scan stopped inside a list of records.
 	list []byte
 
-	depth       int
-	objects     uint64 // a bit for each open bracket, innermost lowest; 1 for a brace
-	detailDepth int    // the depth inside the detail being passed, or 0
+	mayEnvelop   bool
+	depth, parts int
+	objects      uint64 // a bit for each open bracket, innermost lowest; 1 for a brace
+	detailDepth  int    // the depth inside the detail being passed, or 0
 }
 
-// scan reads on in an object whose opening brace lies before data[from]. It
-// returns the offset after the closing brace or, if the object is an envelope,
-// after the bracket that opens its list of records. It returns errUnfinished
-// if data ends first.
-func (s *scanner) scan(data []byte, from int) (int, error) {
-	*s = scanner{textOnly: s.textOnly, details: s.details[:0], depth: 1, objects: 1}
+// scan reads on in an object after data[0], which is its opening brace or ends
+// one of its members. It returns the offset after the closing brace or, if the
+// object may be an envelope and is one, after the bracket that opens its list
+// of records. It returns errUnfinished if data ends first.
+func (s *scanner) scan(data []byte, mayEnvelop bool) (int, error) {
+	*s = scanner{textOnly: s.textOnly, details: s.details[:0], mayEnvelop: mayEnvelop, depth: 1, objects: 1}
 	var name span // the latest string: before a bracket, the member's name
-	for i := from; i < len(data); {
+	for i := 1; i < len(data); {
 		c := data[i]
 		i++
 		switch c {
@@ -79,13 +84,16 @@ func (s *scanner) open(bracket byte, name []byte, inside int) error {
 	switch {
 	case s.depth == maxDepth:
 		return errTooDeep
-	case s.depth == 1 && bracket == '[' && namesRecords(name):
+	case s.parts == maxParts:
+		return errTooManyParts
+	case s.depth == 1 && s.mayEnvelop && bracket == '[' && namesRecords(name):
 		s.list = name
 	case s.textOnly && s.detailDepth == 0 && s.inObject() && namesDetail(name):
 		s.detailDepth = s.depth + 1
 		s.details = append(s.details, span{start: inside})
 	}
 	s.depth++
+	s.parts++
 	s.objects <<= 1
 	if bracket == '{' {
 		s.objects |= 1

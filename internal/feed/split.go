@@ -33,7 +33,7 @@ type splitter struct {
 	file      string
 	maxRecord int
 	lists     []list // those that are open, innermost last
-	found     bool   // whether an object or list has begun
+	found     bool   // whether there has been anything but bare lists
 }
 
 type list struct {
@@ -66,23 +66,26 @@ func (s *splitter) split() error {
 		var err error
 		switch c := s.data[0]; {
 		case c == '{':
-			s.found = true
 			err = s.object()
-		case c == '[' && len(s.lists) < maxLists:
 			s.found = true
+		case c == '[' && len(s.lists) < maxLists:
 			s.lists = append(s.lists, list{})
 			s.advance(1)
 		case c == ']' && len(s.lists) > 0:
 			err = s.closeList()
 		default:
 			err = s.stray()
+			s.found = true
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if len(s.lists) > 0 {
+	switch {
+	case len(s.lists) > 0:
 		return errCutOff
+	case !s.found:
+		return errNoRecords
 	}
 	return nil
 }
@@ -90,7 +93,10 @@ func (s *splitter) split() error {
 // object queues the record that comes next or, if that is an envelope, enters
 // its list.
 func (s *splitter) object() error {
-	n, err := s.scanObject()
+	n, err := s.scanObject(true)
+	if err == nil && s.scanner.list != nil && guessID(s.data[:n]) != "" {
+		n, err = s.scanObject(false) // an envelope has no id
+	}
 	switch {
 	case err != nil:
 		s.skipBroken(s.nextPlace(), guessID(s.data[:n]), err)
@@ -105,10 +111,10 @@ func (s *splitter) object() error {
 	return nil
 }
 
-// scanObject scans from the window's second byte on, reading as much as it takes.
-func (s *splitter) scanObject() (int, error) {
+// scanObject runs the scanner on the window, reading as much as it takes.
+func (s *splitter) scanObject(mayEnvelop bool) (int, error) {
 	for {
-		n, err := s.scanner.scan(s.data, 1)
+		n, err := s.scanner.scan(s.data, mayEnvelop)
 		if n > s.maxRecord {
 			return n, fmt.Errorf("the record is larger than %d MiB", s.maxRecord>>20)
 		}
@@ -145,7 +151,7 @@ func (s *splitter) closeList() error {
 		s.advance(1)
 		return nil
 	}
-	n, err := s.scanObject()
+	n, err := s.scanObject(true)
 	switch {
 	case err != nil:
 		s.skipBroken(place{file: s.file, line: s.line}, "", err)

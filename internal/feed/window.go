@@ -39,14 +39,10 @@ func (w *window) extend() bool {
 	if size > len(w.buf) {
 		w.buf = make([]byte, size+windowSize)
 	}
-	n := copy(w.buf, w.data)
-	for n < size && w.err == nil {
-		var got int
-		got, w.err = w.in.Read(w.buf[n:size])
-		n += got
-	}
-	w.data = w.buf[:n]
-	return n > had
+	copy(w.buf, w.data)
+	n, err := readUpTo(w.in, w.buf[had:size])
+	w.data, w.err = w.buf[:had+n], err
+	return n > 0
 }
 
 // advance passes the next n bytes.
