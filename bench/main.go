@@ -20,6 +20,7 @@ func main() {
 		Short:        "Measure docket's speed and accuracy",
 		SilenceUsage: true,
 	}
+	root.AddCommand(scopeAccuracyCommand())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := root.ExecuteContext(ctx)
 	stop()

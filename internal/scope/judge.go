@@ -38,6 +38,7 @@ type hearing struct {
 	passage
 	rules    []rule
 	findings []finding // by rule
+	found    []ruleID  // the rules with any evidence, in the profile's order
 }
 
 // Judge reads a record's summary, description and CWEs. It is safe for
@@ -79,10 +80,13 @@ func (p *Profile) Judge(r *vuln.Record) Verdict {
 
 // gather sorts the passage's hits and the record's CWEs by rule.
 func (h *hearing) gather(byCWE map[vuln.CWE][]ruleID, cwes []vuln.CWE) {
-	clear(h.findings)
+	for _, id := range h.found {
+		h.findings[id] = finding{}
+	}
+	h.found = h.found[:0]
 	for i, hit := range h.hits {
 		id, isHint := hit.cue.rule()
-		f := &h.findings[id]
+		f := h.findingFor(id)
 		if f.words == 0 && (!isHint || f.hints == 0) {
 			f.first = i
 		}
@@ -94,9 +98,18 @@ func (h *hearing) gather(byCWE map[vuln.CWE][]ruleID, cwes []vuln.CWE) {
 	}
 	for _, cwe := range slices.Backward(cwes) {
 		for _, id := range byCWE[cwe] {
-			h.findings[id].cwe = cwe
+			h.findingFor(id).cwe = cwe
 		}
 	}
+	slices.Sort(h.found)
+}
+
+// findingFor returns a rule's finding, for the caller to add evidence to.
+func (h *hearing) findingFor(id ruleID) *finding {
+	if h.findings[id] == (finding{}) {
+		h.found = append(h.found, id)
+	}
+	return &h.findings[id]
 }
 
 // weight is what a rule counts for on this record: its full weight for its
@@ -115,23 +128,26 @@ func (h *hearing) weight(id ruleID) int {
 	default:
 		return 0
 	}
-	if len(r.needs) > 0 && !slices.ContainsFunc(r.needs, h.present) {
+	if len(r.needs) > 0 && !slices.ContainsFunc(r.needs, h.established) {
 		return 0
 	}
-	if slices.ContainsFunc(r.unless, h.present) {
+	if slices.ContainsFunc(r.unless, h.established) {
 		return 0
 	}
 	return quarters * r.weight
 }
 
-func (h *hearing) present(id ruleID) bool { return h.findings[id] != finding{} }
+// established reports whether a rule has more for it than a hint.
+func (h *hearing) established(id ruleID) bool {
+	return h.findings[id].words > 0 || h.findings[id].cwe != 0
+}
 
 // strongest returns the heaviest rule of a side and kind. Among equals, one
 // that a CWE confirms comes first, and then the profile's order.
 func (h *hearing) strongest(s side, k kind) ruleID {
 	best, bestRank := noRule, 0
-	for id := range ruleID(len(h.rules)) {
-		if !h.present(id) || h.rules[id].side != s || h.rules[id].kind != k {
+	for _, id := range h.found {
+		if h.rules[id].side != s || h.rules[id].kind != k {
 			continue
 		}
 		rank := 2 * h.weight(id)
@@ -148,8 +164,8 @@ func (h *hearing) strongest(s side, k kind) ruleID {
 // total adds a side's roles to its strongest shape.
 func (h *hearing) total(s side, shape ruleID) int {
 	sum := 0
-	for id := range ruleID(len(h.rules)) {
-		if h.present(id) && (id == shape || h.rules[id].isRoleOf(s)) {
+	for _, id := range h.found {
+		if id == shape || h.rules[id].isRoleOf(s) {
 			sum += h.weight(id)
 		}
 	}
@@ -159,8 +175,8 @@ func (h *hearing) total(s side, shape ruleID) int {
 // explain gives the winning rule, its side's roles, and the shape it outweighed.
 func (h *hearing) explain(s side, winner, loser ruleID) []cases.Reason {
 	reasons := []cases.Reason{h.reason(winner, "")}
-	for id := range ruleID(len(h.rules)) {
-		if id != winner && h.present(id) && h.rules[id].isRoleOf(s) && h.weight(id) > 0 {
+	for _, id := range h.found {
+		if id != winner && h.rules[id].isRoleOf(s) && h.weight(id) > 0 {
 			reasons = append(reasons, h.reason(id, ""))
 		}
 	}

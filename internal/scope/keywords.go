@@ -129,7 +129,8 @@ func (kw keyword) matchAt(text []byte, start int) (end int, ok bool) {
 	rest := text[start+len(kw.parts[0]):]
 	for _, part := range kw.parts[1:] {
 		next := bytes.TrimLeftFunc(rest, isSeparator)
-		if len(next) == len(rest) || bytes.HasPrefix(rest, []byte("\n\n")) || !bytes.HasPrefix(next, part) {
+		between := rest[:len(rest)-len(next)]
+		if len(between) == 0 || !bytes.HasPrefix(next, part) || bytes.Contains(between, []byte(paragraphBreak)) {
 			return 0, false
 		}
 		rest = next[len(part):]

@@ -13,6 +13,8 @@ const (
 	maxText = 16 << 20
 	// quoteMargin is how many bytes a quotation keeps on each side of a match.
 	quoteMargin = 80
+
+	paragraphBreak = "\n\n"
 )
 
 // The cues that every lexicon has. A profile's own start at firstRuleCue.
@@ -61,7 +63,7 @@ func textOf(r *vuln.Record) string {
 	case text == "":
 		text = r.Summary
 	case r.Summary != "":
-		text = r.Summary + "\n\n" + text
+		text = r.Summary + paragraphBreak + text
 	}
 	return text[:min(len(text), maxText)]
 }
@@ -150,8 +152,11 @@ func (p *passage) opening() string {
 		return ""
 	}
 	start, end := p.surround(hit{end: 1})
-	for end-start > 2*quoteMargin || end < len(p.text) && !utf8.RuneStart(p.text[end]) && end > start {
-		end--
+	if end-start > 2*quoteMargin { // the first word is no word of any language
+		end = start + quoteMargin
+		for !utf8.RuneStart(p.text[end]) && end > start {
+			end--
+		}
 	}
 	return p.text[start:end]
 }

@@ -23,34 +23,23 @@ type token struct {
 // nextWord finds the first run of letters and digits at or after from. At the
 // end of the text, start equals end.
 func nextWord(text string, from int) (start, end int) {
-	start = from
-	for start < len(text) {
-		inWord, size := isASCIIWord(text[start]), 1
-		if text[start] >= utf8.RuneSelf {
-			inWord, size = startsWithWord(text[start:])
-		}
-		if inWord {
+	for start = from; start < len(text) && !isASCIIWord(text[start]); {
+		r, size := utf8.DecodeRuneInString(text[start:])
+		if r >= utf8.RuneSelf && isWordRune(r) {
 			break
 		}
 		start += size
 	}
-	end = start
-	for end < len(text) {
-		inWord, size := isASCIIWord(text[end]), 1
-		if text[end] >= utf8.RuneSelf {
-			inWord, size = startsWithWord(text[end:])
+	for end = start; ; {
+		for end < len(text) && isASCIIWord(text[end]) {
+			end++
 		}
-		if !inWord {
-			break
+		r, size := utf8.DecodeRuneInString(text[end:])
+		if r < utf8.RuneSelf || !isWordRune(r) {
+			return start, end
 		}
 		end += size
 	}
-	return start, end
-}
-
-func startsWithWord(text string) (inWord bool, size int) {
-	r, size := utf8.DecodeRuneInString(text)
-	return isWordRune(r), size
 }
 
 // isWordRune leaves out scripts without letter case, which often run up
@@ -174,11 +163,11 @@ func (t *token) passPunctuation(text string, from, start, end int) {
 func endsSentence(text string, i, start, end int) bool {
 	if text[i] == '\n' {
 		// Advisories wrap their lines, so only a blank line or a list item counts.
-		rest := strings.TrimLeft(text[i+1:], " \t\r")
+		rest := strings.TrimLeft(text[i+1:], " \t\r") // holds the next word at least
 		return strings.IndexByte("\n-*#", rest[0]) >= 0
 	}
-	if i < 2 || text[i-1] == '.' || text[i-2] == '.' && isLower(text[i-1]) {
-		return false // ".." or "e.g."
+	if before := text[:i]; strings.HasSuffix(before, ".") || strings.HasSuffix(before, "e.g") || strings.HasSuffix(before, "i.e") {
+		return false
 	}
 	if i+1 < start {
 		next, _ := utf8.DecodeRuneInString(strings.TrimLeft(text[i+1:], `"')`))

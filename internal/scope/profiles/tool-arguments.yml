@@ -35,6 +35,9 @@ ignore:
   - no authentication is required|needed
   - authorization header
   - user agent
+  - no tool call
+  - without|no|unlike|not-require|not-need|distinct-from dns-rebinding
+  - read-only tool|token|key|user|role|scope|access|permission
 
 # What the value reaches.
 in:
@@ -45,12 +48,16 @@ in:
       - shell metacharacter|operator|true|interpolation
       - inject ... command|flag|argument
       - $raw ... $spawn|$shell
+      - pass|forward ... directly|verbatim|straight ... $shell|cli|$spawn
+      - interpreted|parsed|treated as ... flag|option
       - $given ... $spawn
       - $given flag|command
+      - whose|supplied|configured command is executed|run|spawned
       - $value ... as ... flag|command-line
       - leading dash|dashes|hyphen
       - stdio ... command|args|registration|environment|env|config|configuration
       - command ... args
+      - command and|or|with ... argument
     hints: [$spawn|argv|metacharacter]
     cwes: [77, 78, 88]
 
@@ -66,9 +73,13 @@ in:
       - parse|parsing|misclassify|classify ... $shell
       - shell|bash|parameter|brace|glob expansion
       - command|process substitution|chaining
-      - chained|compound command
+      - chained|compound|hidden|second|non-allowlisted command
+      - shell construct|builtin|built-in
       - $bypass ... confirmation|approval prompt ... command
-    cwes: [150]
+      - $filter of ... command
+      - auto-approve|auto-execute|auto-run ... command
+    hints: [$filter bypass]
+    cwes: [150, 184]
 
   - name: code-injection
     description: a supplied value reaches an interpreter
@@ -79,7 +90,9 @@ in:
       - pass|via|reach|use|uses|using|with ... exec
       - model|llm generated ... python|script
       - template expression ... execute|evaluate
+      - render ... jinja|jinja2
       - sandbox escape|bypass
+      - $bypass the|its sandbox
     cwes: [94, 95, 470, 917, 1336]
 
   - name: delimiter-breakout
@@ -99,8 +112,9 @@ in:
       - traversal sequence|segment
       - symlink|symbolic-link|local-file-inclusion|unintended-file
       - arbitrary file|filesystem|local-file|host-file|server-file|path|directory|location
-      - read|write|overwrite|delete any file
+      - read|write|overwrite|delete any|local|host file
       - outside ... $place|workspace|root|vault|cwd|sandbox
+      - $bypass ... allowed|intended|configured|base|root ... $place
       - $lacks|$bypass ... $place containment|boundary|restriction|confinement|validation
     cwes: [22, 23, 24, 27, 29, 35, 36, 41, 59, 61, 73]
 
@@ -109,8 +123,9 @@ in:
     needs: *a-caller
     words:
       - ssrf|server-side-request-forgery
-      - request|fetch|connect ... $inward network|service|address|host|ip|resource|url
+      - request|fetch|connect|reach ... $inward network|service|address|host|ip|resource|url
       - fetch|request ... arbitrary|attacker-controlled url|host|domain
+      - $given url ... fetch|request|httpx|axios|curl
       - $bypass|restrict|validate ... domain|hostname ... $filter|check|comparison|request
     cwes: [918]
 
@@ -130,8 +145,11 @@ in:
       - sqli|multi-statement|stacked-queries|stacked-statements
       - inject|arbitrary|$given|$raw $query
       - inject|$raw ... $query
-      - $bypass|violate|enforce ... read-only|readonly
+      - $bypass|violate|enforce|despite ... read-only|readonly
       - read-only|readonly ... $bypass
+      - read-only|readonly ... $query|query|select|statement
+      - $bypass ... query|$query restriction|validation|filter|check|guard
+      - read-only|readonly ... insert|update|delete|drop|write ... statement|query|operation|procedure
     cwes: [89, 90, 643, 943]
 
   - name: unsafe-deserialization
@@ -153,18 +171,21 @@ in:
     description: a tool acts on an argument that it has not checked
     weight: 2
     needs: *a-tool
+    unless: [access-weakness, cross-tenant-authz, cross-origin, resource-exhaustion, hostile-server]
     words:
       - $fails|$lacks ... $check ... $value|$place|url
+      - $value|$place|url ... without $check
       - $raw ... $value|$place|url
       - argument ... injection
-    cwes: [20, 74, 99, 183, 184, 610, 1284]
+      - send|sent|forward ... to ... attacker-controlled|arbitrary host|url|server|domain
+    cwes: [20, 74, 99, 183, 610, 1284]
 
 # Layers that an argument check is not part of. Those of the usual weight only
 # front a flaw, and yield to it. The heavier ones put it in another place.
 out:
   - name: dns-rebinding-toctou
     description: a name resolves differently between another process's check and its fetch
-    weight: 12
+    weight: 14
     needs: [ssrf-url]
     words:
       - via|using|use|exploit|through|due-to|by|to ... dns-rebinding|dns-rebind
@@ -193,6 +214,7 @@ out:
     description: the check of who may make a call is wrong
     words:
       - incorrect authorization
+      - tools-list ... tools-call
       - grant ... access to ... entire|every|all
       - scope|permission bypass
     cwes: [863]
@@ -238,12 +260,12 @@ out:
   - name: hostile-server
     description: the value comes from a server's reply, not from a caller
     weight: 9
-    unless: [server-config, metachar-mismatch]
+    unless: [server-config, model-output, metachar-mismatch]
     words:
       - connect|connection to|with ... $untrusted ... server
       - $untrusted remote|upstream mcp|server
       - $untrusted mcp|oauth|authorization server
-      - oauth ... redirect|redirection|metadata|discovery|callback|handler|flow
+      - oauth ... redirect|redirection|metadata|discovery|handler|flow
       - tool poisoning|shadowing|name-collision
 
   - name: on-disk-compromise
@@ -254,15 +276,16 @@ out:
       - open|clone|load|start|run|launch ... $untrusted ... $project|workspace|folder
       - $untrusted $project
       - $project|workspace level|local|scoped|controlled|supplied ... $settings
-      - defined|declared|committed in|inside|to ... $project
-      - $untrusted checkpoint|archive|bundle|manifest|zip|tar|plugin|skill|model|publisher
-      - $untrusted yaml|config|configuration|json|model|pickle|agent-definition|bin|py file
+      - defined|declared|committed|listed in|inside|to ... $project
+      - when ... $project|folder|workspace is opened|cloned
+      - $untrusted checkpoint|archive|bundle|manifest|zip|tar|plugin|skill|model-file|publisher
+      - $untrusted yaml|config|configuration|json|pickle|agent-definition|bin|py ... file
       - load|import|sourced ... from ... yaml|plugin|$project
       - automatically|auto load|import|execute ... $project|plugin|py|$settings
       - supply-chain|typosquatting|dependency-confusion|trust-dialog|workspace-trust|zip-slip|search-path
       - extractall|exec-module|torch-load|trust-remote-code|weights-only
       - predictable|insecure ... tmp|temporary
-    cwes: [377, 378, 379, 426, 427, 494, 506, 829]
+    cwes: [377, 378, 379, 426, 427, 494, 506]
 
   - name: build-pipeline
     description: the flaw is in the project's own build or release workflow
@@ -280,14 +303,18 @@ out:
       - $lacks sandbox|sandboxing|isolation
       - $lacks the|any|proper|docker|container ... sandbox|sandboxing|isolation
       - rather-than|instead-of ... sandbox
-      - unsandboxed|by-design|not-isolated|not-sandboxed
+      - unsandboxed code|command|execution|python|os|remote
+      - by-design|not-isolated|not-sandboxed
       - custom python|javascript|code tool|node|function|component
       - code node
 
   - name: resource-exhaustion
     description: the flaw uses up resources or crashes the service
-    words: [denial-of-service|redos|exhaustion|out-of-memory|catastrophic-backtracking]
-    hints: [dos|crash]
+    words:
+      - redos|exhaustion|out-of-memory|catastrophic-backtracking|regular-expression-complexity
+      - denial-of-service|dos vulnerability
+      - exhaust ... memory|disk|cpu|resource
+    hints: [denial-of-service|dos|crash]
     cwes: [248, 400, 401, 409, 674, 770, 835, 1333]
 
   - name: memory-safety
@@ -313,6 +340,7 @@ roles:
         - tool argument|args|parameter|param|input|handler|implementation
         - tool call argument|parameter|input
         - $value ... of|in|to ... tool
+        - tool's $value
         - via|through|in|using the|its|a ... tool
         - tool ... accept|pass|take|interpolate|concatenate|build|construct|join|fetch|forward|validate
         - the|multiple|several ... mcp tool
@@ -325,6 +353,8 @@ roles:
       words:
         - stdio ... command|args|registration|environment|env|config|configuration
         - command ... args
+        - command and|or|with ... argument
+        - stdio-server-parameters|stdio-client-transport
         - custom mcp
         - create|add|register|configure|submit|save|supply ... mcp server|toolset
         - $given ... mcp server url|config|configuration
@@ -338,6 +368,9 @@ roles:
         - model|llm|agent $given|chosen|produced
         - generated|produced|chosen by ... model|llm
         - llm output
+        - prompt injected
+        - trick|induce|steer|coerce|instruct|make|making ... agent|llm|assistant
+        - agent|llm|assistant ... tricked|induced|steered|coerced|instructed
         - $untrusted|influence prompt
         - untrusted content ... context
 
@@ -360,6 +393,12 @@ roles:
         - $fails|$lacks any|proper|properly|adequate|input $check
         - $raw
 
+    - name: input-weakness
+      description: the publisher classed it as a flaw in handling a value
+      weight: 4
+      needs: [tool-argument, server-config, model-output]
+      cwes: [22, 23, 36, 59, 73, 77, 78, 88, 89, 918, 943]
+
   out:
     - name: access-weakness
       description: the publisher classed it as a flaw of access control
@@ -375,6 +414,7 @@ roles:
         - get|post|put|patch|delete api|v0|v1|v2|mcp
         - api|file v1|v2|v3
         - api|rest|upload|webhook endpoint|route
+        - static file|asset
         - http request ... trigger
 
     - name: web-feature
@@ -383,15 +423,15 @@ roles:
       unless: *a-tool
       words:
         - endpoint|route|controller|upload|login|webhook|dashboard|webui|web-ui|web-interface|multipart
-        - knowledge base
+        - knowledge-base|request-body|websocket|api-server
         - post|get request|parameter
 
     - name: http-header
       description: the value arrives in an HTTP header
-      weight: 4
-      unless: [server-config]
+      weight: 6
+      unless: [server-config, tool-argument]
       words:
-        - supply|set|send|via|crafted|custom ... http|request|host header
+        - supply|set|send|via|through|from|$untrusted|$given ... header
 
     - name: operator-input
       description: the value comes from whoever runs the program
