@@ -77,7 +77,10 @@ func (c *call) authenticate() bool {
 	}
 	_, secret, _ := strings.Cut(header, " ")
 	token := c.server.tokens[secret]
-	if token == nil || !token.Expires.IsZero() && !c.server.now().Before(token.Expires) {
+	if token == nil {
+		return c.authenticateApp(secret)
+	}
+	if !token.Expires.IsZero() && !c.server.now().Before(token.Expires) {
 		return false
 	}
 	c.token = *token

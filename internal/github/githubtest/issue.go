@@ -54,6 +54,7 @@ type thread struct {
 	Issue
 	id       int64
 	comments []Comment
+	reviews  []Review
 	deleted  bool
 	movedTo  string // the API path of an issue that was transferred
 }

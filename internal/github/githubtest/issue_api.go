@@ -154,7 +154,7 @@ func createIssue(c *call) reply {
 
 func updateIssue(c *call, t *thread) reply {
 	if c.role() < Triage && !strings.EqualFold(t.Author, c.token.Login) {
-		return failure(http.StatusForbidden, "Must have admin rights to Repository.")
+		return needsAdmin()
 	}
 	issue, refusal := c.edited(t.Issue)
 	if refusal != nil {
@@ -222,7 +222,7 @@ func removeLabel(c *call, t *thread) reply {
 
 func (c *call) relabel(t *thread, labels []string) reply {
 	if c.role() < Triage {
-		return failure(http.StatusForbidden, "Must have admin rights to Repository.")
+		return needsAdmin()
 	}
 	if refusal := labelObjection(labels); refusal != nil {
 		return *refusal

@@ -20,8 +20,8 @@ func (c *call) perPage() int {
 	return min(size, c.server.pageSize)
 }
 
-// since returns the time of the parameter of that name, which is zero if there
-// is none, and reports whether it is well formed.
+// since returns the since parameter, which is zero if there is none, and
+// reports whether it is well formed.
 func (c *call) since() (time.Time, bool) {
 	t, err := time.Parse(time.RFC3339, c.param("since"))
 	return t, err == nil || c.param("since") == ""

@@ -36,13 +36,21 @@ type Repo struct {
 	noIssues    bool
 	roles       map[string]Role
 	threads     []*thread // thread n is at n-1
+	files       map[fileKey]string
+
+	takesReports   bool
+	reportSections []string
+	discussions    []*discussion
 }
 
 // AddRepo adds a public repository, named "owner/name". Its owner is an admin.
 func (s *Server) AddRepo(name string) *Repo {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r := &Repo{server: s, id: s.nextID(), created: s.now(), name: mustParseRepo(name), roles: make(map[string]Role)}
+	r := &Repo{
+		server: s, id: s.nextID(), created: s.now(), name: mustParseRepo(name),
+		roles: make(map[string]Role), files: make(map[fileKey]string),
+	}
 	if slices.ContainsFunc(s.repos, func(other *Repo) bool { return other.name.Equal(r.name) }) {
 		panic("githubtest: there is already a repository " + name)
 	}

@@ -21,6 +21,7 @@ type call struct {
 	server *Server
 	body   []byte
 	token  Token // zero for an anonymous call
+	app    *App  // set for a call that an App signed as itself
 	repo   *Repo // set under a repository's routes
 }
 
@@ -147,7 +148,10 @@ func failure(status int, message string) reply {
 
 func notFound() reply        { return failure(http.StatusNotFound, "Not Found") }
 func unauthenticated() reply { return failure(http.StatusUnauthorized, "Requires authentication") }
-func badJSON() reply         { return failure(http.StatusBadRequest, "Problems parsing JSON") }
+func needsAdmin() reply {
+	return failure(http.StatusForbidden, "Must have admin rights to Repository.")
+}
+func badJSON() reply { return failure(http.StatusBadRequest, "Problems parsing JSON") }
 
 // invalid is a 422 about one field.
 func invalid(resource, field, code string) reply {

@@ -48,7 +48,9 @@ type Server struct {
 	users    map[string]int64
 	tokens   map[string]*Token
 	quotas   map[string]*quota
+	apps     []*App
 	repos    []*Repo
+	global   map[string]globalEntry
 	faults   []*Fault
 	requests []Request
 }
@@ -71,11 +73,17 @@ func Start() *Server {
 		users:    make(map[string]int64),
 		tokens:   make(map[string]*Token),
 		quotas:   make(map[string]*quota),
+		global:   make(map[string]globalEntry),
 	}
 	s.route("/", func(*call) reply { return notFound() })
 	s.routeAccounts()
 	s.routeRepos()
 	s.routeIssues()
+	s.routePulls()
+	s.routeFiles()
+	s.routeAdvisories()
+	s.routeApps()
+	s.route("GET /advisories", listGlobal)
 	s.http = httptest.NewServer(s.mux)
 	s.URL = s.http.URL
 	return s
