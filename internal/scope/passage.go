@@ -82,6 +82,7 @@ func (p *passage) read(l *lexicon, text string) {
 			for i := h.first; i < h.end; i++ {
 				p.tokens[i].ignored = true
 			}
+		default:
 		}
 	}
 	p.hits = slices.DeleteFunc(p.hits, func(h hit) bool {

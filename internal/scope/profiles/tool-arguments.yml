@@ -382,6 +382,7 @@ roles:
     - name: agent-action
       description: the flaw is in something that an agent does
       weight: 1
+      unless: [mcp-server]
       words: [agent|agentic|tool|toolkit|coding-assistant|repl|query-engine|qa-chain|sql-chain|prompt]
 
     - name: escapes-a-check
@@ -403,7 +404,7 @@ roles:
     - name: access-weakness
       description: the publisher classed it as a flaw of access control
       weight: 4
-      unless: [server-config]
+      unless: [server-config, query-injection]
       cwes: [284, 285, 287, 306, 346, 639, 862, 863]
 
     - name: web-route
@@ -415,6 +416,7 @@ roles:
         - api|file v1|v2|v3
         - api|rest|upload|webhook endpoint|route
         - static file|asset
+        - req query|body
         - http request ... trigger
 
     - name: web-feature
