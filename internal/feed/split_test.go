@@ -47,6 +47,8 @@ func TestBrokenInput(t *testing.T) {
 		"wrong type":       {`[$A,{"id":"X","description":4},$B]`, "A B", `f:1, record 2 (X): "description" cannot be a number`},
 		"null in a list":   {"[$A,null,$B]", "A B", "record 2: not a record"},
 		"no id":            {`{"description":"x"}$A`, "A", "has no id"},
+		"long id":          {plain(strings.Repeat("X", maxIDLength+1)) + "$A", "A", "longer than 128 bytes"},
+		"long EPSS row":    {epssFile + strings.Repeat("x", 64<<10), "", "longer than 64 KiB"},
 		"control in id":    {`{"id":"X\u001b","description":"x"}$A`, "A", "cannot be printed"},
 		"index stub":       {`{"id":"X","modified":"2031-03-04"}$A`, "A", "has no description"},
 		"open string in an indented list": {
