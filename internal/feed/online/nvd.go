@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -112,7 +111,7 @@ func (r *nvdRead) windows(ctx context.Context, since, now time.Time) error {
 func (r *nvdRead) pages(ctx context.Context, w window) error {
 	var (
 		last      nvdPage
-		seen      = map[string]bool{}
+		seen      = newSightings()
 		covered   = w.end
 		stepsBack int
 	)
@@ -130,10 +129,9 @@ func (r *nvdRead) pages(ctx context.Context, w window) error {
 			continue
 		}
 
-		batch := page.Batch
-		batch.Records = slices.DeleteFunc(batch.Records, func(record vuln.Record) bool { return seen[record.ID] })
-		for _, record := range batch.Records {
-			seen[record.ID], stepsBack = true, 0
+		batch := seen.onlyNew(page.Batch)
+		if len(batch.Records) > 0 {
+			stepsBack = 0
 		}
 		end := page.Start + page.Count
 		batch.Done, batch.Total = r.done+int64(min(end, page.Total)), r.done+int64(page.Total)
@@ -148,6 +146,34 @@ func (r *nvdRead) pages(ctx context.Context, w window) error {
 	}
 }
 
+// sightings remembers what the pages of a window held, since they overlap.
+type sightings struct {
+	records  map[string]bool
+	problems map[vuln.Problem]bool
+}
+
+func newSightings() sightings { return sightings{map[string]bool{}, map[vuln.Problem]bool{}} }
+
+// onlyNew remembers a batch, and returns what it had not seen of it.
+func (s sightings) onlyNew(batch vuln.Batch) (unseen vuln.Batch) {
+	for _, record := range batch.Records {
+		if !s.records[record.ID] {
+			s.records[record.ID], unseen.Records = true, append(unseen.Records, record)
+		}
+	}
+	for _, problem := range batch.Problems {
+		// The place on the page differs between two sightings, and the id does not.
+		key := problem
+		if i := strings.LastIndex(key.Where, "CVE-"); i >= 0 {
+			key.Where = key.Where[i:]
+		}
+		if !s.problems[key] {
+			s.problems[key], unseen.Problems = true, append(unseen.Problems, problem)
+		}
+	}
+	return unseen
+}
+
 type nvdPage struct {
 	feed.NVDPage
 	// served is the time by the server's clock, if it said.
@@ -157,8 +183,8 @@ type nvdPage struct {
 func (p nvdPage) overlap() int { return min(pageOverlap, p.Count/2) }
 
 // follows reports whether nothing can lie between p and the pages before it.
-func (p nvdPage) follows(last nvdPage, seen map[string]bool) bool {
-	if p.Start == 0 || len(p.Batch.Records) > 0 && seen[p.Batch.Records[0].ID] {
+func (p nvdPage) follows(last nvdPage, seen sightings) bool {
+	if p.Start == 0 || len(p.Batch.Records) > 0 && seen.records[p.Batch.Records[0].ID] {
 		return true
 	}
 	// With no repeated record that can be read, only the count can tell.

@@ -156,6 +156,9 @@ func (r *osvRead) single(ctx context.Context, target string) (batch vuln.Batch, 
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return errCutOff
 		}
+		if bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
+			return errors.New("the answer is an error page")
+		}
 		batch, err = decodeAll(ctx, target, body)
 		return err
 	})
