@@ -48,7 +48,7 @@ func TestRealDescriptionsStayReadable(t *testing.T) {
 		if got := Secrets(text); got != text {
 			changed++
 			at := strings.Index(got, markerStart)
-			t.Logf("%q", head(text[max(0, at-40):], 100))
+			t.Logf("%q", head(got[max(0, at-40):], 100))
 		}
 	}
 	t.Logf("%d of %d changed", changed, len(texts))

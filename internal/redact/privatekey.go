@@ -71,7 +71,7 @@ func looksEncoded(run string) bool {
 
 // puttyKey finds the private lines of a PuTTY key file.
 func puttyKey(s string, literal span) span {
-	start := space.skip(s, (digits + blank).skip(s, literal.end))
+	start := space.skip(s, (digits+blank).skip(s, literal.end))
 	body, _, _ := strings.Cut(s[start:], "Private-")
 	return span{start, start + materialLength(body)}
 }

@@ -95,35 +95,50 @@ func (x *index) replaceAll(s string) (string, bool) {
 
 // first returns the first secret in s, or an empty span.
 func (x *index) first(s string) (kind string, secret span) {
-	for i := 0; i < len(s)-2; i++ {
+	for i := range len(s) - 2 {
 		if x.slots[hash(s[i], s[i+1], s[i+2])] == 0 {
 			continue
 		}
 		if kind, secret = x.at(s, i); !secret.empty() {
-			return x.refine(s, kind, secret)
+			kind, secret = x.byShape(s, kind, secret)
+			return kind, x.withOverlaps(s, secret)
 		}
 	}
 	return "", span{}
 }
 
-// refine tries the rules again at a secret's edges. A value found by its place
-// may have a shape that names it better, and its end may have swallowed the
-// literal by which the next secret is known.
-func (x *index) refine(s, kind string, secret span) (string, span) {
-	const edge = 16
+// edge is how far from a secret's start or end another rule's literal is looked
+// for.
+const edge = 16
+
+// byShape names a value that was found by its place after its shape, if that is
+// known, and takes in all of that shape.
+func (x *index) byShape(s, kind string, secret span) (string, span) {
 	for i := secret.start; i < min(secret.end, secret.start+edge); i++ {
 		if shape, token := x.at(s, i); !token.empty() && token.start == secret.start {
-			kind, secret.end = shape, max(secret.end, token.end)
-			break
-		}
-	}
-	for i := max(secret.start, secret.end-edge); i < secret.end; i++ {
-		if _, next := x.at(s, i); next.end > secret.end {
-			secret.end = next.end
-			i = max(i, secret.end-edge)
+			return shape, span{secret.start, max(secret.end, token.end)}
 		}
 	}
 	return kind, secret
+}
+
+// withOverlaps extends a secret over those whose literal lies inside it, which
+// could not be found once it is gone.
+func (x *index) withOverlaps(s string, secret span) span {
+	const maxRereads = 4
+	reread := 0
+	for i := secret.start; i < secret.end; i++ {
+		_, next := x.at(s, i)
+		if next.empty() {
+			continue
+		}
+		secret.end = max(secret.end, next.end)
+		// A prefix that repeats must not have the rest read once for each.
+		if reread += next.end - i; reread > maxRereads*(secret.end-secret.start) {
+			i = max(i, next.end-edge)
+		}
+	}
+	return secret
 }
 
 // at tries the rules whose literal starts at s[i], in the table's order.

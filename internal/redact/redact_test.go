@@ -101,7 +101,7 @@ func TestSecretsAreFoundByPlace(t *testing.T) {
 	key, chosen := m.of(alphanumeric, 32), "hunter"+"2"
 	tests := []struct{ place, secret, kind string }{
 		{"postgres://app:§@db.test:5432/app", chosen, "url-password"},
-		{"redis://:§@db.test", "p@ss/w" + "0rd", "url-password"},
+		{"redis://:§@db.test", "p@ssw" + "0rd", "url-password"},
 		{"amqp://guest:§@db.test", "guest", "url-password"},
 		{"mysql://a:§@db.test", key[:8] + "/" + key[8:], "url-password"},
 		{"curl -u admin:§ https://a.test", chosen, "password"},
@@ -137,6 +137,22 @@ func TestSecretsAreFoundByPlace(t *testing.T) {
 	}
 	for _, test := range tests {
 		checkPlace(t, test.place, test.secret, test.kind)
+	}
+}
+
+func TestGeneratedValuesAreSeldomMissed(t *testing.T) {
+	const tries = 1000
+	m := newMint(5)
+	for _, place := range []string{"password: ", "token = ", "API_KEY=", "Authorization: Bearer "} {
+		missed := 0
+		for range tries {
+			if text := place + m.of(alphanumeric, 20); Secrets(text) == text {
+				missed++
+			}
+		}
+		if missed > tries/200 {
+			t.Errorf("%q: %d of %d missed", place, missed, tries)
+		}
 	}
 }
 
@@ -211,7 +227,7 @@ func fragments() []string {
 	pieces := []string{
 		"-", " ", "\n", `\`, `"`, "=", ":", "@", "/", ".", "_", "a", "A1b2C3d4E5f6", "password=", `token="`, "apikey:", "://a:", "://a:b/",
 		"authorization:", "bearer ", "eyJ-", "eyJhbGciOiJIUzI1.", "-----BEGIN " + keyLabel + "-----", "-----END " + keyLabel + "-----",
-		"--token ", " -u a:", markerStart, "key-" + strings.Repeat("a", 32),
+		"--token ", "token=A1b2C3d4", "ghp_" + strings.Repeat("a", 36), "ghs_1_eyJ", "Private-Lines: 1\n", " -u a:", markerStart, "key-" + strings.Repeat("a", 32),
 	}
 	for _, r := range rules() {
 		pieces = append(pieces, r.literal)

@@ -84,7 +84,7 @@ func installationToken(s string, literal span) span {
 	if !strings.HasPrefix(s[idEnd:], "_eyJ") {
 		return span{}
 	}
-	return span{literal.start, alphabet(".").skipBack(s, (base64URL + ".").skip(s, idEnd))}
+	return span{literal.start, alphabet(".").skipBack(s, (base64URL+".").skip(s, idEnd))}
 }
 
 // webToken finds a signed or encrypted JSON Web Token. One without a signature

@@ -4,6 +4,8 @@ import "strings"
 
 const (
 	quotes = alphabet("\"'`")
+	// symbols are common in passwords and rare in the middle of an expression.
+	symbols = alphabet("!@#$%^&*+~")
 	// judgedLength is how much of a value is read to decide what it is.
 	judgedLength = 64
 )
@@ -76,7 +78,7 @@ func startsField(s string) bool {
 
 // isPassword reports whether v is something that a person chose.
 func isPassword(v value) bool {
-	const minLength, symbols = 6, alphabet("!@#$%^&*+~")
+	const minLength = 6
 	switch {
 	case len(v.text) < minLength || v.isReference():
 		return false
@@ -141,7 +143,7 @@ func isExpression(s string) bool {
 		return false
 	}
 	next := byteAt(s, end)
-	return next == '(' || next == '[' || strings.HasPrefix(s[end:], "::") ||
+	return (next == '(' || next == '[') && !isScrambled(s) || strings.HasPrefix(s[end:], "::") ||
 		next == '.' && (letters+"_").has(byteAt(s, end+1))
 }
 
@@ -157,7 +159,7 @@ func isVersion(s string) bool {
 // secret's place.
 func isPlaceholder(s string) bool {
 	switch {
-	case alphabet("xX*.#-_").spells(s), strings.Contains(s, markerStart), alphabet("<{[(").has(s[0]),
+	case alphabet("xX*.#-_").spells(s), strings.Contains(s, markerStart), alphabet("<{[(").has(s[0]) && !isScrambled(s),
 		matchesAny(s, strings.Contains, "${", "$(", "{{", "#{", "...", "…", "***"):
 		return true
 	case s[0] == '$' || s[0] == '%':
@@ -184,7 +186,29 @@ func looksGenerated(s string) bool {
 			numbers++
 		}
 	}
-	return numbers >= 3 || (numbers+caseChanges(s))*6 > len(s) && numbers+caseChanges(s) >= 4
+	changes := numbers + caseChanges(s)
+	return numbers >= 3 || changes >= 4 && changes*6 > len(s) || changes >= 2 && isScrambled(s)
+}
+
+// isScrambled reports whether s mixes capitals and small letters with no word
+// among them, as generated text does and names do not.
+func isScrambled(s string) bool {
+	const wordLength = 5
+	capitals, small, run := 0, 0, 0
+	for i := range len(s) {
+		switch {
+		case lower.has(s[i]):
+			small, run = small+1, run+1
+		case upper.has(s[i]):
+			capitals, run = capitals+1, 0
+		default:
+			run = 0
+		}
+		if run > wordLength {
+			return false
+		}
+	}
+	return small > 0 && capitals*4 >= capitals+small && !strings.Contains(s, "_")
 }
 
 func caseChanges(s string) int {
