@@ -144,7 +144,7 @@ func (c *client) get(ctx context.Context, target string, limit int64, consume fu
 				failure = c.receive(resp, limit, consume)
 			}
 			if failure == nil || ctx.Err() != nil {
-				return false, nil
+				return false, ctx.Err()
 			}
 			if wait, retry = backoff(attempts, resp, failure); wait > maxRetryAfter {
 				failure, retry = fmt.Errorf("%w, and asks for a pause of %v", failure, wait.Round(time.Second)), false

@@ -107,13 +107,16 @@ func (r *nvdRead) windows(ctx context.Context, since, now time.Time) error {
 // A record that changes meanwhile leaves the window, for the next read to find,
 // and all after it move up: plain paging would then jump over one. So each page
 // starts with the end of the last, and counts only if its first record is one
-// already seen. Otherwise the read steps back until it finds its place.
+// already seen. Otherwise the read steps back until it finds its place. If the
+// count is still short at the end, a record entered behind the read, which then
+// goes over the window a second time.
 func (r *nvdRead) pages(ctx context.Context, w window) error {
 	var (
 		last      nvdPage
 		seen      = newSightings()
 		covered   = w.end
 		stepsBack int
+		repeated  bool
 	)
 	for start := 0; ; {
 		page, err := r.page(ctx, w, start)
@@ -135,14 +138,18 @@ func (r *nvdRead) pages(ctx context.Context, w window) error {
 		}
 		end := page.Start + page.Count
 		batch.Done, batch.Total = r.done+int64(min(end, page.Total)), r.done+int64(page.Total)
-		if end >= page.Total {
+		switch {
+		case end < page.Total:
+			last, start = page, end-page.overlap()
+		case seen.count() < page.Total && !repeated:
+			repeated, start = true, 0
+		default:
 			r.done, batch.Covered = batch.Total, covered
 			return r.emit(batch)
 		}
 		if err := r.emit(batch); err != nil {
 			return err
 		}
-		last, start = page, end-page.overlap()
 	}
 }
 
@@ -153,6 +160,8 @@ type sightings struct {
 }
 
 func newSightings() sightings { return sightings{map[string]bool{}, map[vuln.Problem]bool{}} }
+
+func (s sightings) count() int { return len(s.records) + len(s.problems) }
 
 // onlyNew remembers a batch, and returns what it had not seen of it.
 func (s sightings) onlyNew(batch vuln.Batch) (unseen vuln.Batch) {

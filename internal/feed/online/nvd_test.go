@@ -99,6 +99,14 @@ func TestNVDSkipsNothingWhileResultsShift(t *testing.T) {
 	})
 }
 
+func TestNVDFindsARecordThatEntersBehindTheRead(t *testing.T) {
+	fake, o := start(t, feedtest.Options{PageSize: 4})
+	fake.PutCVEs(cves(10, daysAgo(5))...)
+	fake.PutCVEs(cves(1, daysAgo(400))...)
+	fake.Inject("", feedtest.Pass(), feedtest.Before(func() { fake.PutCVEs(cves(1, daysAgo(5))...) }))
+	read(t.Context(), online.NVD(o), daysAgo(30)).wantRecords(t, 10)
+}
+
 func TestNVDNamesABrokenRecordAndGoesOn(t *testing.T) {
 	for _, size := range []int{1, 2, 5} {
 		fake, o := start(t, feedtest.Options{PageSize: size})

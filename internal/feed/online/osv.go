@@ -41,9 +41,8 @@ func OSV(o Options, ecosystem string) *Source {
 		if err != nil {
 			return err
 		}
-		now := o.now()
-		read := osvRead{client: c, emit: emit, ecosystem: strings.TrimSpace(ecosystem), from: earlier(since, now).Add(-osvOverlap)}
-		return read.all(ctx, now)
+		read := osvRead{client: c, emit: emit, ecosystem: strings.TrimSpace(ecosystem)}
+		return read.all(ctx, since, o.now())
 	}}
 }
 
@@ -52,13 +51,12 @@ type osvRead struct {
 	*client
 	emit      emitter
 	ecosystem string
-	from      time.Time
 	// done and total count the changes listed.
 	done, total int64
 }
 
-func (r *osvRead) all(ctx context.Context, now time.Time) error {
-	list, err := r.changeList(ctx)
+func (r *osvRead) all(ctx context.Context, since, now time.Time) error {
+	list, err := r.changeList(ctx, earlier(since, now).Add(-osvOverlap))
 	if err != nil {
 		return err
 	}
@@ -82,8 +80,13 @@ func (r *osvRead) all(ctx context.Context, now time.Time) error {
 			return err
 		}
 	}
-	// The export runs behind the clock, and covers no more than it lists.
-	return r.report(vuln.Batch{Problems: list.problems, Covered: earlier(list.newest, now)})
+	// The export runs behind the clock, and covers no more than it lists. A quiet
+	// one must not pull the cursor back, or old records would be read as new.
+	covered := list.newest
+	if covered.Before(since) {
+		covered = since
+	}
+	return r.report(vuln.Batch{Problems: list.problems, Covered: earlier(covered, now)})
 }
 
 func (r *osvRead) report(batch vuln.Batch) error {

@@ -29,11 +29,14 @@ func TestOSVFetchesWhatChanged(t *testing.T) {
 			t.Errorf("%q: got %v, want %v", ecosystem, got.ids(), want)
 		}
 	}
-	got := read(t.Context(), online.OSV(o, "Go"), daysAgo(3).Add(time.Minute))
+	read(t.Context(), online.OSV(o, "Go"), daysAgo(3).Add(time.Minute)).wantRecords(t, 1) // by the overlap
+	got := read(t.Context(), online.OSV(o, "Go"), daysAgo(30))
 	if got.wantRecords(t, 1); !got.Records[0].Rejected || !got.Covered.Equal(daysAgo(3)) {
 		t.Errorf("got %+v, covered to %v", got.Records[0], got.Covered)
 	}
-	read(t.Context(), online.OSV(o, "Go"), daysAgo(1)).wantRecords(t, 0)
+	quiet := read(t.Context(), online.OSV(o, "Go"), daysAgo(1))
+	quiet.wantRecords(t, 0)
+	read(t.Context(), online.OSV(o, "Go"), quiet.Covered).wantRecords(t, 0)
 	read(t.Context(), online.OSV(o, "Golang"), daysAgo(1)).wantFailure(t, "use one of Go, PyPI, Red Hat, npm")
 }
 

@@ -47,11 +47,11 @@ func (r *osvRead) url(name string) string {
 	return r.root + (&url.URL{Path: path.Join("/", r.ecosystem, name)}).EscapedPath()
 }
 
-func (r *osvRead) changeList(ctx context.Context) (list changeList, err error) {
+func (r *osvRead) changeList(ctx context.Context, from time.Time) (list changeList, err error) {
 	fetch := func() error {
 		target := r.url("modified_id.csv")
 		return r.get(ctx, target, maxChangeList, func(resp *http.Response) (err error) {
-			list, err = parseChanges(target, resp.Body, r.from)
+			list, err = parseChanges(target, resp.Body, from)
 			return err
 		})
 	}

@@ -2,6 +2,7 @@ package online
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -124,7 +125,7 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 	switch {
 	case err == nil:
 		b.dog.progress()
-	case err != io.EOF:
+	case !errors.Is(err, io.EOF):
 		err = b.dog.explain(err)
 	}
 	return n, err
