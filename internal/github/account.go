@@ -88,6 +88,9 @@ func (c *Client) Account(ctx context.Context) (Account, error) {
 	if err != nil {
 		return Account{}, err
 	}
+	if user.Value.Login == "" {
+		return Account{}, req.fail(Unexpected, "it names no account")
+	}
 	return Account{
 		Login:   user.Value.Login,
 		Kind:    UserAccount,

@@ -19,6 +19,10 @@
 // The types carry GitHub's JSON names, so they also decode the objects inside
 // webhook payloads. Their strings are outside text: decoded, but not made safe
 // for any destination.
+//
+// The client is written on net/http. A general GitHub library has no calls for
+// single advisories, reports or their comments, and cannot say whether a failed
+// write was sent, so it would replace little more than the struct tags.
 package github
 
 import (
@@ -56,8 +60,8 @@ type Options struct {
 	HTTP *http.Client
 	// Timeout bounds one attempt, with its body. Zero means 30 seconds.
 	Timeout time.Duration
-	// MaxWait bounds how long one call waits for rate limits in all, before it
-	// fails as [RateLimited]. Zero means two minutes; less means no waiting.
+	// MaxWait bounds how long one request waits for rate limits in all, before it
+	// fails as [RateLimited]. Zero means two minutes; below zero, it never waits.
 	MaxWait time.Duration
 
 	// OnRename is called once for each repository that turns out to have a new

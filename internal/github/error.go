@@ -175,14 +175,10 @@ func refusal(resp *response) *Error {
 		e.Cause = RateLimited
 	case e.Cause == Forbidden && resp.header.Get("X-GitHub-SSO") != "":
 		e.advice = "authorize the token for the organization's single sign-on"
-	case e.Cause == Forbidden && needs != "" && isMissingPermission(e):
+	case e.Cause == Forbidden && needs != "" && strings.HasPrefix(e.Message, "Resource not accessible by"):
 		e.advice = "give the token the permission " + needs
 	}
 	return e
-}
-
-func isMissingPermission(e *Error) bool {
-	return strings.HasPrefix(e.Message, "Resource not accessible by")
 }
 
 func causeOfStatus(status int) Cause {
@@ -200,7 +196,7 @@ func causeOfStatus(status int) Cause {
 	case http.StatusNotAcceptable, http.StatusRequestEntityTooLarge: // GitHub refuses a huge diff with 406
 		return TooLarge
 	}
-	if status >= http.StatusInternalServerError {
+	if status >= http.StatusInternalServerError || status == http.StatusRequestTimeout {
 		return Unavailable
 	}
 	return Unexpected

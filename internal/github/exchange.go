@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
@@ -31,17 +33,21 @@ type response struct {
 	cut    bool // the body was longer than the request's cutAt
 }
 
-func (r *response) isRedirect() bool {
+// redirects reports whether the request is to be sent again elsewhere. A 302
+// does not say that of a write: servers also give it after they have acted.
+func (r *response) redirects(req request) bool {
 	switch r.status {
-	case http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+	case http.StatusMovedPermanently, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
 		return true
+	case http.StatusFound:
+		return !req.isWrite()
 	}
 	return false
 }
 
 // answers reports whether the response is anything but a failure.
 func (r *response) answers(req request) bool {
-	return r.status/100 == 2 || r.isRedirect() || r.status == http.StatusNotModified && req.etag != ""
+	return r.status/100 == 2 || r.redirects(req) || r.status == http.StatusNotModified && req.etag != ""
 }
 
 // date returns the time on the server's clock, or else the fallback.
@@ -122,8 +128,17 @@ func (r *response) read(body io.Reader, cutAt int) *Error {
 	case err != nil:
 		return interrupted(err)
 	case len(data) > limit && !mayCut:
-		return &Error{Cause: TooLarge, Message: "the answer is longer than 64 MiB"}
+		return &Error{Cause: TooLarge, Message: fmt.Sprintf("the answer is longer than %d MiB", maxResponse>>20)}
+	case r.status == http.StatusOK && !mayCut && endsEarly(data):
+		return interrupted(io.ErrUnexpectedEOF)
 	}
 	r.body, r.cut = data[:min(len(data), limit)], len(data) > limit
 	return nil
+}
+
+// endsEarly reports whether JSON breaks off. HTTP does not notice that when a
+// proxy has framed what it got as a whole body.
+func endsEarly(data []byte) bool {
+	err := jsontext.NewDecoder(bytes.NewBuffer(data), lenient()).SkipValue()
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

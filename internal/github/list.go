@@ -133,7 +133,8 @@ func listIfChanged[T any](ctx context.Context, c *Client, req request, etag ETag
 
 // nextLink returns the target of rel="next" in a Link header, or "".
 func nextLink(header string) string {
-	for link := range strings.SplitSeq(header, "<") {
+	_, links, _ := strings.Cut(header, "<")
+	for link := range strings.SplitSeq(links, "<") {
 		target, params, _ := strings.Cut(link, ">")
 		for param := range strings.SplitSeq(params, ";") {
 			name, value, _ := strings.Cut(param, "=")

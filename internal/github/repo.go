@@ -26,7 +26,7 @@ func ParseRepo(s string) (Repo, error) {
 		name, _ = cutPrefixFold(name, host)
 	}
 	owner, name, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(name, "/"), ".git"), "/")
-	if !isName(owner, "-_") || !isName(name, "-_.") {
+	if !isName(owner, "-_") || !isName(name, "-_.") || strings.HasSuffix(name, ".git") {
 		// The input is not quoted if it may be a clone address with a password.
 		if strings.Contains(s, "@") {
 			s = "…" + s[strings.LastIndex(s, "@"):]

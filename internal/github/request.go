@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -28,7 +29,7 @@ type request struct {
 
 	accept string // GitHub's JSON when empty
 	etag   ETag
-	// cutAt, when set, keeps only so many bytes of a longer answer.
+	// cutAt is set for an answer that is not JSON, to the most bytes to keep.
 	cutAt int
 	// asApp signs as the App itself instead of as one of its installations.
 	asApp bool
@@ -91,7 +92,11 @@ func decodeResponse[T any](req request, resp *response) (Fetched[T], error) {
 		return Fetched[T]{ETag: req.etag, NotModified: true}, nil
 	}
 	fetched := Fetched[T]{ETag: ETag(resp.header.Get("ETag"))}
-	if err := decode(resp.body, &fetched.Value); err != nil {
+	err := decode(resp.body, &fetched.Value)
+	if jsontext.Value(resp.body).Kind() == 'n' {
+		err = errors.New("it is null") // which would pass for an empty list
+	}
+	if err != nil {
 		e := req.fail(Unexpected, "%v", err)
 		e.MaybeApplied = req.isWrite()
 		return Fetched[T]{}, e.tidy(resp.token)
@@ -101,7 +106,11 @@ func decodeResponse[T any](req request, resp *response) (Fetched[T], error) {
 
 // decode takes null for any field, and mends broken Unicode.
 func decode(data []byte, into any) error {
-	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return json.Unmarshal(data, into, lenient())
+}
+
+func lenient() json.Options {
+	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
 // do makes a request, following redirects. It returns a success, or a 304 if
@@ -116,7 +125,7 @@ func (c *Client) do(ctx context.Context, req request) (*response, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !resp.isRedirect() {
+		if !resp.redirects(req) {
 			if hops > 0 {
 				c.reportRename(ctx, req)
 			}

@@ -27,7 +27,7 @@ func (c *Client) persist(ctx context.Context, req request, target *url.URL) (*re
 			return resp, nil
 		}
 		failure.Action = req.action
-		failure.tidy(token)
+		failure = failure.tidy(token)
 		if attempt == maxAttempts || ctx.Err() != nil {
 			return nil, failure
 		}

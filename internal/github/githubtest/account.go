@@ -155,7 +155,8 @@ func (s *Server) renderProfile(login string) object {
 	const joined = "2020-01-01T00:00:00Z"
 	profile := *s.renderUser(login)
 	maps.Copy(profile, object{
-		"name": nil, "bio": nil, "blog": nil, "company": nil, "email": nil, "hireable": nil, "location": nil,
+		"user_view_type": "public",
+		"name":           nil, "bio": nil, "blog": nil, "company": nil, "email": nil, "hireable": nil, "location": nil,
 		"followers": 0, "following": 0, "public_gists": 0, "created_at": joined, "updated_at": joined,
 		"public_repos": len(filter(s.repos, func(r *Repo) bool { return r.ownedBy(login) && !r.private })),
 	})

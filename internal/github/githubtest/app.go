@@ -125,9 +125,12 @@ func getInstallation(c *call, owner string) reply {
 		return notFound()
 	}
 	installed := stamp(time.Unix(0, 0))
+	// The schema asks of the account both a user's fields and an enterprise's.
+	account := *c.server.renderUser(owner)
+	account["name"], account["slug"], account["created_at"], account["updated_at"] = owner, owner, installed, installed
 	installation := object{
 		"id": id, "app_id": c.app.id, "app_slug": c.app.slug, "html_url": webURL + "/apps/" + c.app.slug,
-		"account": c.server.renderUser(owner), "target_id": c.server.userID(owner), "target_type": "Organization",
+		"account": account, "target_id": c.server.userID(owner), "target_type": "Organization",
 		"repository_selection": "all", "permissions": object{"issues": "write"}, "events": []string{}, "single_file_name": nil,
 		"created_at": installed, "updated_at": installed, "suspended_at": nil, "suspended_by": nil,
 	}

@@ -100,11 +100,11 @@ func (c *call) edited(issue Issue) (Issue, *reply) {
 		issue.Labels = withLabels(nil, *fields.Labels)
 	}
 	issue.Updated = c.server.now()
-	switch {
-	case fields.State == "" || fields.State == issue.State:
-	case fields.State == github.Closed:
+	switch fields.State {
+	case "", issue.State:
+	case github.Closed:
 		issue.State, issue.StateReason, issue.Closed = github.Closed, cmp.Or(fields.StateReason, github.Completed), issue.Updated
-	case fields.State == github.Open:
+	case github.Open:
 		issue.State, issue.StateReason, issue.Closed = github.Open, github.Reopened, time.Time{}
 	default:
 		return issue, new(invalid("Issue", "state", "invalid"))
