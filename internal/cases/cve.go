@@ -37,7 +37,8 @@ type Mirror struct {
 	Closed      bool        `json:"closed,omitzero"`
 	Deferred    bool        `json:"deferred,omitzero"`
 
-	// Seen and LastComment mark how far the issue has been read.
+	// Seen, Comments and LastComment mark how far the issue has been read.
+	Comments    int       `json:"comments,omitzero"`
 	Seen        time.Time `json:"seen,omitzero"`
 	LastComment int64     `json:"last_comment,omitzero"`
 }

@@ -41,13 +41,14 @@ func (tx *Tx) SaveEffect(ctx context.Context, e *cases.Effect) error {
 	return nil
 }
 
-// Effect returns the effect with an id.
-func (r Reader) Effect(ctx context.Context, id cases.EffectID) (*cases.Effect, error) {
+// Effect returns the effect with an id. With publicOnly, a confidential one is
+// refused exactly as a missing one is.
+func (r Reader) Effect(ctx context.Context, id cases.EffectID, publicOnly bool) (*cases.Effect, error) {
 	found, err := r.effects(ctx, `id = $1`, id)
 	if err != nil {
 		return nil, err
 	}
-	if len(found) == 0 {
+	if len(found) == 0 || (publicOnly && found[0].Confidential) {
 		return nil, cases.Refuse("no such effect: %s; \"docket outbox\" lists those that wait", id)
 	}
 	return found[0], nil
