@@ -20,6 +20,8 @@ import (
 type Config struct {
 	Project Project `yaml:"project"`
 	Watch   Watch   `yaml:"watch"`
+
+	Confidential Confidential `yaml:"confidential"`
 }
 
 // A section is a part of [Config] that needs more than decoding.

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"docket/internal/cases"
+	"docket/internal/desk"
+	"docket/internal/escape"
+	"docket/internal/term"
+)
+
+func (a *app) outboxCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "outbox",
+		Short: "List the effects that wait or failed",
+		Long: `List the effects that wait or failed, with the text that each would send.
+
+An effect is one write to the outside, such as an issue or a comment. "docket run"
+sends those that are approved, and tries failed ones again.`,
+		Example: "  docket outbox\n  docket outbox send\n  docket outbox discard E-7",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.listOutbox(cmd.Context(), all) },
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "also list what was sent or discarded")
+	cmd.AddCommand(
+		a.reviewCommand("send [EFFECT...]", "Send what is approved, and approve the named effects", cobra.ArbitraryArgs, (*desk.Desk).Release),
+		a.reviewCommand("discard EFFECT...", "Give up on effects", cobra.MinimumNArgs(1), (*desk.Desk).Discard),
+	)
+	return cmd
+}
+
+func (a *app) listOutbox(ctx context.Context, all bool) error {
+	var effects []*cases.Effect
+	err := a.withDesk(ctx, func(d *desk.Desk, who desk.Person) (err error) {
+		effects, err = d.Outbox(ctx, who, all)
+		return err
+	})
+	switch {
+	case err != nil && !errors.Is(err, desk.ErrNoLedger):
+		return err
+	case a.json:
+		return emit(a.out, effects...)
+	case len(effects) == 0:
+		a.remark("no effect waits or has failed")
+		return nil
+	}
+	var first *cases.Effect
+	for _, e := range effects {
+		a.printEffects([]*cases.Effect{e})
+		if e.State.Settled() {
+			continue
+		}
+		if first == nil {
+			first = e
+		}
+		a.printEffectText(e)
+	}
+	if first != nil {
+		a.suggest(step{"outbox send " + first.ID.String(), "send it now"}, step{"outbox discard " + first.ID.String(), "give up on it"})
+	}
+	return nil
+}
+
+type review func(*desk.Desk, context.Context, desk.Person, []cases.EffectID) ([]*cases.Effect, error)
+
+func (a *app) reviewCommand(use, short string, args cobra.PositionalArgs, do review) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Args: args, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ids := make([]cases.EffectID, len(args))
+			for i, arg := range args {
+				if err := ids[i].UnmarshalText([]byte(arg)); err != nil {
+					return err
+				}
+			}
+			return a.withDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
+				effects, err := do(d, cmd.Context(), who, ids)
+				switch {
+				case err != nil:
+				case a.json:
+					err = emit(a.out, effects...)
+				case len(effects) == 0:
+					a.remark("nothing is ready to be sent")
+				default:
+					a.printEffects(effects)
+				}
+				if err != nil {
+					return err
+				}
+				return a.warnOfEffects(effects)
+			})
+		},
+	}
+}
+
+// printEffects gives a line to each effect.
+func (a *app) printEffects(effects []*cases.Effect) {
+	styles := map[cases.EffectState]term.Style{cases.EffectSent: term.Good, cases.EffectFailed: term.Bad, cases.EffectUnknown: term.Bad}
+	rows := make([][]string, len(effects))
+	for i, e := range effects {
+		rows[i] = []string{e.ID.String(), a.out.Paint(styles[e.State], string(e.State)), "", escape.Line(e.Action.String() + " " + e.Result)}
+		if e.Case != 0 {
+			rows[i][2] = e.Case.String()
+		}
+	}
+	a.out.Table("  ", rows)
+}
+
+// printEffectText shows exactly what an effect would send, and why it has not.
+func (a *app) printEffectText(e *cases.Effect) {
+	if e.Error != "" {
+		a.out.Wrap("      ", a.out.Paint(term.Bad, escape.Line(e.Error)))
+	}
+	for _, text := range []string{e.Action.Title, e.Action.Text} {
+		if text != "" {
+			a.out.Wrap("      ", escape.Terminal(text))
+		}
+	}
+}
+
+// warnOfEffects names each effect that was tried in vain, and returns
+// errReported if there is one.
+func (a *app) warnOfEffects(effects []*cases.Effect) error {
+	for _, e := range effects {
+		if e.Error != "" && !e.State.Settled() {
+			a.warn(fmt.Sprintf("%s (%s) stays in the outbox: %s", e.ID, e.Action, e.Error))
+		}
+	}
+	return failedIf(desk.AnyFailed(effects))
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"docket/internal/config"
+	"docket/internal/desk"
+	"docket/internal/escape"
+	"docket/internal/setup"
+	"docket/internal/term"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init",
+		Short: "Write a docket.yml for this repository",
+		Long: `Write a short docket.yml for this repository, with keywords and feeds proposed
+from its name and manifests, and trust it. A file that is there is left alone.`,
+		Example: "  docket init\n  docket -C ../gateway init",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.initialize(cmd.Context()) },
+	}
+}
+
+// A workspaceLine is what init and trust print as JSON.
+type workspaceLine struct {
+	Root      string   `json:"root"`
+	File      string   `json:"file,omitempty"`
+	Trusted   bool     `json:"trusted"`
+	Keywords  []string `json:"keywords"`
+	Sensitive []string `json:"sensitive"`
+}
+
+func workspaceLineOf(w *config.Workspace) workspaceLine {
+	line := workspaceLine{Root: w.Root, File: w.File, Trusted: w.Trusted, Keywords: w.Watch.Keywords}
+	for _, setting := range w.Sensitive() {
+		line.Sensitive = append(line.Sensitive, setting.String())
+	}
+	return line
+}
+
+func (a *app) initialize(ctx context.Context) error {
+	proposal, err := setup.Propose(ctx, a.dir)
+	if err != nil {
+		return refused(err)
+	}
+	workspace, err := setup.Write(ctx, a.configOptions(), proposal)
+	if err != nil {
+		return refused(err)
+	}
+	for _, skipped := range proposal.Skipped {
+		a.warn(skipped.Error())
+	}
+	if a.json {
+		return emit(a.out, workspaceLineOf(workspace))
+	}
+	a.out.Printf("wrote %s", escape.Line(workspace.File))
+	var f facts
+	f.add("repository", proposal.Repo)
+	f.add("read", strings.Join(proposal.Read, ", "))
+	f.add("keywords", cmp.Or(strings.Join(proposal.Keywords, ", "), "none was distinctive enough: add yours, and then the feeds"))
+	f.add("feeds", strings.Join(proposal.Feeds, ", "))
+	a.printFacts(f)
+	a.suggest(step{"run", "after a look at the keywords"})
+	return nil
+}
+
+func (a *app) trustCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "trust",
+		Short: "Trust this workspace's docket.yml",
+		Long: `Trust this workspace's docket.yml, after you have read it.
+
+A checkout may be hostile. Until it is trusted, its docket.yml may set only the
+project, keywords, profile, limit and feeds inside it, and nothing is sent.
+Trust ends when a sensitive setting changes.`,
+		Example: "  docket trust",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			workspace, err := config.Trust(cmd.Context(), a.configOptions())
+			if err != nil {
+				return refused(err)
+			}
+			line := workspaceLineOf(workspace)
+			if a.json {
+				return emit(a.out, line)
+			}
+			a.out.Printf("trusted %s", escape.Line(cmp.Or(line.File, line.Root)))
+			for _, setting := range line.Sensitive {
+				a.out.Wrap("  ", escape.Line(setting))
+			}
+			return nil
+		},
+	}
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "doctor",
+		Short:   "Say what is misconfigured",
+		Long:    "Check the configuration, the credentials and the ledger, and say how to mend what\nis wrong. The exit status is 1 if something that is configured cannot work.",
+		Example: "  docket doctor",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
+	}
+}
+
+func (a *app) doctor(ctx context.Context) error {
+	var checks []desk.Check
+	if workspace, err := a.workspace(ctx); err != nil {
+		checks = []desk.Check{{Topic: "config", Health: desk.Fault, Text: err.Error()}}
+	} else {
+		checks = desk.Doctor(ctx, workspace, a.deskOptions())
+	}
+	if err := a.printChecks(checks); err != nil {
+		return err
+	}
+	return failedIf(slices.ContainsFunc(checks, func(c desk.Check) bool { return c.Health == desk.Fault }))
+}
+
+func (a *app) printChecks(checks []desk.Check) error {
+	if a.json {
+		return emit(a.out, checks...)
+	}
+	styles := map[desk.Health]term.Style{desk.Fine: term.Good, desk.Warning: term.Caution, desk.Fault: term.Bad}
+	rows := make([][]string, len(checks))
+	for i, check := range checks {
+		text := escape.Terminal(check.Text)
+		if check.Fix != "" {
+			text += "\n" + a.out.Paint(term.Faint, escape.Terminal(check.Fix))
+		}
+		rows[i] = []string{a.out.Paint(styles[check.Health], string(check.Health)), escape.Truncate(escape.Line(check.Topic), 32), text}
+	}
+	a.out.Definitions("", rows)
+	return nil
+}
