@@ -126,15 +126,19 @@ func (c *Case) Absorb(other *Case) []Event {
 		c.Due, c.Overdue = other.Due, other.Overdue
 	}
 
+	// A ruling that one duplicates the other is spent: the other's standing holds.
+	ours := c.Decision != nil && c.Decision.Disposition.duplicates(other)
+	theirs := other.Decision != nil && other.Decision.Disposition.duplicates(c)
 	switch {
+	case ours && theirs:
+		events = append(events, c.Reopen(Docket, "each was closed as a duplicate of the other"))
+	case theirs:
+	case ours || (c.Decision == nil && other.Decision != nil):
+		c.Decision, c.State, c.Suggestion = other.Decision, other.State, other.Suggestion
 	case other.Decision == nil:
 		if c.Decision == nil && slices.Index(States(), other.State) < slices.Index(States(), c.State) {
 			c.State = other.State
 		}
-	case other.Decision.Disposition.duplicates(c):
-		// The merge only confirms that ruling.
-	case c.Decision == nil || c.Decision.Disposition.duplicates(other):
-		c.Decision, c.State = other.Decision, other.State
 	case c.Decision.Disposition.Outcome != other.Decision.Disposition.Outcome:
 		events = append(events, c.Reopen(Docket, other.ID.String()+" was decided differently: "+other.Decision.Disposition.String()))
 	case other.until().Before(c.until()):

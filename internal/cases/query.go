@@ -56,7 +56,12 @@ const QueryHelp = `  path traversal     both words, anywhere in the case or its 
 func (q *Query) Refine(search string) error {
 	for _, token := range splitSearch(search) {
 		field, value, _ := strings.Cut(token, ":")
-		known, err := q.setField(strings.ToLower(field), strings.Trim(value, `"`))
+		field, negated := strings.CutPrefix(strings.ToLower(field), "-")
+		set := q.setField
+		if negated {
+			set = q.excludeField
+		}
+		known, err := set(field, strings.Trim(value, `"`))
 		if err != nil {
 			return err
 		}
@@ -106,8 +111,9 @@ func (q *Query) setField(field, value string) (known bool, err error) {
 			return true, &RefusedError{err}
 		}
 	case "owner":
-		if q.Unowned = strings.EqualFold(value, "none"); !q.Unowned {
-			q.Owner = value
+		q.Owner = value
+		if q.Unowned = strings.EqualFold(value, "none"); q.Unowned {
+			q.Owner = ""
 		}
 	case "is":
 		switch strings.ToLower(value) {
@@ -128,6 +134,17 @@ func (q *Query) setField(field, value string) (known bool, err error) {
 		return false, nil
 	}
 	return true, err
+}
+
+// excludeField handles a field after a minus, which only a weakness allows.
+func (q *Query) excludeField(field, value string) (known bool, err error) {
+	var positive Query
+	known, err = positive.setField(field, value)
+	if known && err == nil && len(positive.Terms) == 0 {
+		err = Refuse("cannot exclude by %s: name what you want instead, without the minus", field)
+	}
+	q.Excluded = append(q.Excluded, positive.Terms...)
+	return known, err
 }
 
 // splitSearch splits at white space outside double quotes.

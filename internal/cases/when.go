@@ -6,6 +6,10 @@ import (
 	"time"
 )
 
+// firstYear keeps out mistyped years, and with them the zero time, which means
+// "no date".
+const firstYear = 1970
+
 // ParseDate reads a day as people type it, and returns its midnight in UTC:
 // 2027-03-01, 2027/3/1, "1 March 2027", "tomorrow", or a distance from now
 // such as 30d, 2w, 3m or 1y. It refuses 01/03/2027, which has two readings.
@@ -19,7 +23,7 @@ func ParseDate(text string, now time.Time) (time.Time, error) {
 		"2006-1-2", "2006/1/2", "2006.1.2", "20060102",
 		"2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2-Jan-2006",
 	} {
-		if date, err := time.Parse(layout, strings.ReplaceAll(text, ",", "")); err == nil {
+		if date, err := time.Parse(layout, strings.ReplaceAll(text, ",", "")); err == nil && date.Year() >= firstYear {
 			return date, nil
 		}
 	}

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"iter"
@@ -81,26 +80,4 @@ func (r Reader) Awake(ctx context.Context, now time.Time) ([]*cases.Case, error)
 		return nil, fmt.Errorf("ledger: find cases that are due: %w", err)
 	}
 	return due, nil
-}
-
-// Tally counts the cases, or only those that are not confidential.
-func (r Reader) Tally(ctx context.Context, publicOnly bool) (cases.Tally, error) {
-	tally := cases.Tally{}
-	add := func(rows *sql.Rows) (struct{}, error) {
-		var (
-			kind  cases.Kind
-			state cases.State
-			n     int
-		)
-		err := rows.Scan(&kind, &state, &n)
-		if tally[kind] == nil {
-			tally[kind] = map[cases.State]int{}
-		}
-		tally[kind][state] += n
-		return struct{}{}, err
-	}
-	if _, err := all(ctx, r.db, add, `SELECT kind, state, cases FROM tallies WHERE cases > 0 AND confidential <= $1`, bit(!publicOnly)); err != nil {
-		return nil, fmt.Errorf("ledger: count cases: %w", err)
-	}
-	return tally, nil
 }

@@ -3,15 +3,9 @@ package ledger
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"docket/internal/cases"
 )
-
-// maxIndexedBytes bounds the text of one case that a search covers. PostgreSQL
-// cannot index much more.
-const maxIndexedBytes = 256 << 10
 
 // Save stores a case and appends events to its log. It gives a new case its id.
 // A case that exists must have been read in this transaction.
@@ -64,12 +58,16 @@ func (tx *Tx) save(ctx context.Context, c *cases.Case, events []cases.Event) err
 		}
 	}
 	tx.index[placeOf(c)] = searchWords(c, events)
-	return tx.count(ctx, placeOf(c), +1)
+	tx.count(placeOf(c), +1)
+	return nil
 }
 
 // Merge folds other into c, as [cases.Case.Absorb] rules, and saves c. The
 // other's id, names, log, records and effects all lead to c from then on.
 func (tx *Tx) Merge(ctx context.Context, c, other *cases.Case) error {
+	if c.ID == other.ID || c.Kind != other.Kind {
+		return fmt.Errorf("ledger: merge %s into %s: they must be two cases of one kind", other.ID, c.ID)
+	}
 	if err := tx.retire(ctx, other, c.ID); err != nil {
 		return fmt.Errorf("ledger: merge %s into %s: %w", other.ID, c.ID, err)
 	}
@@ -108,14 +106,8 @@ func (tx *Tx) leavePlace(ctx context.Context, id cases.ID) error {
 	} else {
 		tx.unindex = append(tx.unindex, old)
 	}
-	return tx.count(ctx, old, -1)
-}
-
-func (tx *Tx) count(ctx context.Context, p place, change int) error {
-	return tx.exec(ctx, `
-		INSERT INTO tallies (kind, state, confidential, cases) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (kind, state, confidential) DO UPDATE SET cases = tallies.cases + $4`,
-		cases.Kinds()[kindField.get(p)], cases.States()[stateField.get(p)], confidentialField.get(p), change)
+	tx.count(old, -1)
+	return nil
 }
 
 // claimNames makes the case's names lead to it. Names that it once had still do.
@@ -133,24 +125,4 @@ func (tx *Tx) claimNames(ctx context.Context, c *cases.Case) error {
 		}
 	}
 	return nil
-}
-
-func searchWords(c *cases.Case, log []cases.Event) string {
-	texts := slices.Concat([]string{c.ID.String(), c.Title, c.Owner}, c.Names())
-	if c.Decision != nil {
-		texts = append(texts, c.Decision.Disposition.String())
-	}
-	if c.CVE != nil {
-		texts = slices.Concat(texts, []string{c.CVE.Shape}, c.CVE.Products)
-		for _, cwe := range c.CVE.CWEs {
-			texts = append(texts, cwe.String())
-		}
-	}
-	for _, event := range log {
-		if event.Type == cases.EventNote {
-			texts = append(texts, event.Text)
-		}
-	}
-	text := strings.Join(append(texts, c.Body), " ")
-	return strings.Join(cases.Words(text[:min(len(text), maxIndexedBytes)]), " ")
 }

@@ -41,8 +41,11 @@ type dialect interface {
 
 	// indexSQL inserts the words $2 at the place $1.
 	indexSQL() string
-	// match returns a condition on case_search that holds where all terms occur.
-	match(terms []cases.Term, bind func(value any) string) string
+	// match returns a condition on case_search that holds where all terms occur,
+	// and none of excluded.
+	match(terms, excluded []cases.Term, bind func(value any) string) string
+	// lacks returns a condition that holds where the place in column fails a match.
+	lacks(column, match string) string
 }
 
 func open(ctx context.Context, d dialect, readers, writer *sql.DB, now Clock) (*Ledger, error) {
@@ -73,6 +76,14 @@ func (l *Ledger) Lock(ctx context.Context, name string) (unlock func(), err erro
 // nil and is undone otherwise. Other writers wait meanwhile, so change must not
 // wait on the network, and must not call Update.
 func (l *Ledger) Update(ctx context.Context, change func(*Tx) error) error {
+	err := l.update(ctx, change)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err() // the statement that failed knows only that its transaction ended
+	}
+	return err
+}
+
+func (l *Ledger) update(ctx context.Context, change func(*Tx) error) error {
 	sqlTx, err := l.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return fmt.Errorf("ledger: begin a change: %w", err)
@@ -87,6 +98,9 @@ func (l *Ledger) Update(ctx context.Context, change func(*Tx) error) error {
 		return err
 	}
 	if err := tx.flush(ctx); err != nil {
+		return err
+	}
+	if err := tx.storeTallies(ctx); err != nil {
 		return err
 	}
 	if err := sqlTx.Commit(); err != nil {

@@ -26,7 +26,10 @@ func OpenPostgres(ctx context.Context, url string, now Clock) (*Ledger, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second
 	}
-	readers, writer := stdlib.OpenDB(*config), stdlib.OpenDB(*config)
+	// A common word and a rare one need different plans, so readers keep none.
+	planAnew := *config
+	planAnew.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	readers, writer := stdlib.OpenDB(planAnew), stdlib.OpenDB(*config)
 	readers.SetMaxOpenConns(8)
 	readers.SetMaxIdleConns(4)
 	writer.SetMaxOpenConns(1)
@@ -66,18 +69,38 @@ func (p postgres) lock(ctx context.Context, name string) (func(), error) {
 	return unlock, nil
 }
 
+// indexSQL casts the words, since PostgreSQL's own parser would split them again.
 func (postgres) indexSQL() string {
-	return `INSERT INTO case_search (rowid, words) VALUES ($1, to_tsvector('simple', $2))`
+	return `INSERT INTO case_search (rowid, words, text) VALUES ($1, $2::text::tsvector, ' ' || $2::text || ' ')`
 }
 
-func (postgres) match(terms []cases.Term, bind func(any) string) string {
-	phrases := make([]string, len(terms))
-	for i, term := range terms {
+func (postgres) match(terms, excluded []cases.Term, bind func(any) string) string {
+	condition := hasTerms(bind, terms...)
+	for _, term := range excluded {
+		condition += " AND NOT (" + hasTerms(bind, term) + ")"
+	}
+	return condition
+}
+
+func hasTerms(bind func(any) string, terms ...cases.Term) string {
+	var words, phrases []string
+	for _, term := range terms {
 		// Words hold only letters and digits, so they need no escaping.
-		phrases[i] = strings.Join(term.Words, " <-> ")
+		all, phrase := strings.Join(term.Words, " & "), " "+strings.Join(term.Words, " ")
 		if term.Prefix {
-			phrases[i] += ":*"
+			all += ":*"
+		} else {
+			phrase += " "
+		}
+		words = append(words, all)
+		if len(term.Words) > 1 {
+			phrases = append(phrases, " AND text LIKE "+bind("%"+phrase+"%"))
 		}
 	}
-	return "words @@ to_tsquery('simple', " + bind(strings.Join(phrases, " & ")) + ")"
+	return "words @@ " + bind(strings.Join(words, " & ")) + "::tsquery" + strings.Join(phrases, "")
+}
+
+// lacks avoids NOT IN, which takes quadratic time once its list outgrows memory.
+func (postgres) lacks(column, match string) string {
+	return "NOT EXISTS (SELECT 1 FROM case_search AS unwanted WHERE unwanted.rowid = " + column + " AND " + match + ")"
 }

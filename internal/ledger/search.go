@@ -76,10 +76,10 @@ type selection struct {
 }
 
 func (r Reader) selection(q cases.Query) *selection {
-	s := &selection{table: "cases", column: "place"}
+	s := &selection{table: "cases", column: "cases.place"}
 	if len(q.Terms) > 0 {
-		s.table, s.column = "case_search", "rowid"
-		s.where(r.dialect.match(q.Terms, s.bind))
+		s.table, s.column = "case_search", "case_search.rowid"
+		s.where(r.dialect.match(clipped(q.Terms...), clipped(q.Excluded...), s.bind))
 	}
 	r.filter(s, q)
 	s.tallied = len(s.conditions) == 0
@@ -117,10 +117,13 @@ func (r Reader) filter(s *selection, q cases.Query) {
 		s.where(s.column + " IN (SELECT place FROM cases WHERE owner = " + s.bind(folded(q.Owner)) + ")")
 	}
 	if q.Unowned {
-		s.where(s.column + " NOT IN (SELECT place FROM cases WHERE owner IS NOT NULL)")
+		s.where("NOT EXISTS (SELECT 1 FROM cases AS owned WHERE owned.place = " + s.column + " AND owned.owner IS NOT NULL)")
+	}
+	if len(q.Terms) > 0 {
+		return // their match has the excluded ones too
 	}
 	for _, term := range q.Excluded {
-		s.where(s.column + " NOT IN (SELECT rowid FROM case_search WHERE " + r.dialect.match([]cases.Term{term}, s.bind) + ")")
+		s.where(r.dialect.lacks(s.column, r.dialect.match(clipped(term), nil, s.bind)))
 	}
 }
 

@@ -21,6 +21,8 @@ type querier interface {
 type Reader struct {
 	db      querier
 	dialect dialect
+	// uncounted holds what a transaction has yet to add to the tallies.
+	uncounted map[tallyKey]int
 }
 
 // stream yields each row of a query as scan reads it, and ends after an error.

@@ -62,7 +62,7 @@ func (sqlite) prepare(ctx context.Context, db *sql.DB) error {
 func (sqlite) takeTurn(context.Context, *sql.Tx) error { return nil }
 
 func (s sqlite) lock(ctx context.Context, name string) (func(), error) {
-	lock := flock.New(s.path+"."+name+".lock", flock.SetPermissions(0o600))
+	lock := flock.New(s.path+"."+url.PathEscape(name)+".lock", flock.SetPermissions(0o600))
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,19 @@ func (s sqlite) lock(ctx context.Context, name string) (func(), error) {
 
 func (sqlite) indexSQL() string { return `INSERT INTO case_search (rowid, words) VALUES ($1, $2)` }
 
-func (sqlite) match(terms []cases.Term, bind func(any) string) string {
+func (sqlite) lacks(column, match string) string {
+	return column + " NOT IN (SELECT rowid FROM case_search WHERE " + match + ")"
+}
+
+func (sqlite) match(terms, excluded []cases.Term, bind func(any) string) string {
+	query := "(" + strings.Join(ftsPhrases(terms), " ") + ")"
+	for _, phrase := range ftsPhrases(excluded) {
+		query += " NOT " + phrase
+	}
+	return "case_search MATCH " + bind(query)
+}
+
+func ftsPhrases(terms []cases.Term) []string {
 	phrases := make([]string, len(terms))
 	for i, term := range terms {
 		// Words hold only letters and digits, so they need no escaping.
@@ -80,5 +92,5 @@ func (sqlite) match(terms []cases.Term, bind func(any) string) string {
 			phrases[i] += "*"
 		}
 	}
-	return "case_search MATCH " + bind(strings.Join(phrases, " "))
+	return phrases
 }

@@ -26,7 +26,7 @@ type Tx struct {
 func newTx(sqlTx *sql.Tx, d dialect, now time.Time) *Tx {
 	prepared := &statements{tx: sqlTx, byQuery: map[string]*sql.Stmt{}}
 	return &Tx{
-		Reader:     Reader{db: prepared, dialect: d},
+		Reader:     Reader{db: prepared, dialect: d, uncounted: map[tallyKey]int{}},
 		statements: prepared,
 		now:        now.UTC().Truncate(time.Millisecond),
 		lastIDs:    map[string]int64{},

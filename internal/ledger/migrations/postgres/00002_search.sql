@@ -1,10 +1,17 @@
 -- +goose Up
--- The rowid is the case's place, named as SQLite names it.
+-- The rowid is the case's place, named as SQLite names it. The words find the
+-- candidates, and the text, with a space at each end, confirms a phrase: a
+-- tsvector keeps too few positions for that.
 CREATE TABLE case_search (
     rowid BIGINT PRIMARY KEY,
-    words TSVECTOR NOT NULL
+    words TSVECTOR NOT NULL,
+    text  TEXT NOT NULL
 );
 CREATE INDEX case_search_by_words ON case_search USING GIN (words);
+
+-- Sort as SQLite does, whatever the database's locale.
+ALTER TABLE marks ALTER name TYPE TEXT COLLATE "C";
+ALTER TABLE records ALTER name TYPE TEXT COLLATE "C";
 
 -- +goose StatementBegin
 CREATE FUNCTION refuse_log_edit() RETURNS TRIGGER LANGUAGE plpgsql AS $$
