@@ -20,7 +20,12 @@ func main() {
 		Short:        "Measure docket's speed and accuracy",
 		SilenceUsage: true,
 	}
-	root.AddCommand(scopeAccuracyCommand())
+	root.AddCommand(
+		scopeAccuracyCommand(),
+		scopeSpeedCommand(),
+		runCommand(),
+		deskCommand(),
+	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := root.ExecuteContext(ctx)
 	stop()

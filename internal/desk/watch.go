@@ -34,8 +34,12 @@ func (d *Desk) watchFeeds(ctx context.Context, p *pass) error {
 	p.summary.Feeds = report.Feeds
 	p.filtered = append(p.filtered, report.Filtered.Worst()...)
 	p.reopened = append(p.reopened, report.Reopened.Worst()...)
-	for _, account := range report.Feeds {
-		if err := d.report(ctx, p, account.Reading()); err != nil {
+	for i, account := range report.Feeds {
+		reading := account.Reading()
+		if err := d.noteGap(ctx, settings.Feeds[i], &reading); err != nil {
+			return err
+		}
+		if err := d.report(ctx, p, reading); err != nil {
 			return err
 		}
 	}
@@ -62,6 +66,22 @@ func (d *Desk) watchFeeds(ctx context.Context, p *pass) error {
 		reading.Account += fmt.Sprintf(", %d left for the next run to file", left)
 	}
 	return d.report(ctx, p, reading)
+}
+
+// rollingSpan is how far back the NVD's "recent" and "modified" files reach.
+const rollingSpan = 8 * 24 * time.Hour
+
+// noteGap says so when a rolling file has dropped records since it was last read.
+func (d *Desk) noteGap(ctx context.Context, f config.Feed, reading *cases.Reading) error {
+	if f.Kind != config.FeedNVDBulk || (f.Arg != "recent" && f.Arg != "modified") {
+		return nil
+	}
+	source, err := ledger.Sources.Get(ctx, d.ledger.Reader, f.Name)
+	if last := source.LastAttempt; !last.IsZero() && d.now().Sub(last) > rollingSpan {
+		reading.Problems = append(reading.Problems, fmt.Sprintf(
+			"%s holds only 8 days, and was last read on %[2]s: add the feed nvd, and run with --since %[2]s", f.Name, last.Format(time.DateOnly)))
+	}
+	return err
 }
 
 // LoadProfile loads a scope profile, built in or from a file.

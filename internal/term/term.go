@@ -76,10 +76,11 @@ func (s *Screen) Blank() { s.Printf("") }
 
 // Fit writes one line, cut to the width.
 func (s *Screen) Fit(line string) {
+	line = strings.TrimRight(line, " ")
 	if s.IsTerminal() {
 		line = ansi.Truncate(line, s.width, "…")
 	}
-	s.Printf("%s", strings.TrimRight(line, " "))
+	s.Printf("%s", line)
 }
 
 // Wrap writes text of any number of lines after a lead, such as a bullet or an

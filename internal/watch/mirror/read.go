@@ -37,6 +37,7 @@ func (m *Mirror) Read(ctx context.Context) (Counts, error) {
 		return Counts{}, err
 	}
 	var counts Counts
+	people := maintainers{account.Login: true}
 	for _, issue := range issues {
 		subject, ok := subjectOf(issue.Title)
 		// An issue template lets anyone apply a label.
@@ -44,7 +45,7 @@ func (m *Mirror) Read(ctx context.Context) (Counts, error) {
 			continue
 		}
 		counts.Issues++
-		changed, err := m.readIssue(ctx, account, subject, issue)
+		changed, err := m.readIssue(ctx, people, subject, issue)
 		if err != nil {
 			return counts, err
 		}
@@ -76,7 +77,7 @@ func (m *Mirror) listIssues(ctx context.Context, account github.Account) ([]gith
 	return issues, nil
 }
 
-func (m *Mirror) readIssue(ctx context.Context, account github.Account, subject string, issue github.Issue) (changed bool, err error) {
+func (m *Mirror) readIssue(ctx context.Context, people maintainers, subject string, issue github.Issue) (changed bool, err error) {
 	c, err := m.Ledger.Named(ctx, cases.KindCVE, subject)
 	if err != nil || !m.worthReading(c, issue) {
 		return false, err
@@ -87,6 +88,9 @@ func (m *Mirror) readIssue(ctx context.Context, account github.Account, subject 
 			return false, err
 		}
 	}
+	if err := people.learn(ctx, m, comments); err != nil {
+		return false, err
+	}
 	err = m.Ledger.Update(ctx, func(tx *ledger.Tx) error {
 		now, err := tx.Named(ctx, cases.KindCVE, subject)
 		if err != nil {
@@ -95,7 +99,7 @@ func (m *Mirror) readIssue(ctx context.Context, account github.Account, subject 
 		if c != nil && now.Version != c.Version {
 			return nil // it changed while GitHub was read; the next pass looks again
 		}
-		r := reading{Mirror: m, tx: tx, account: account, issue: issue, comments: comments}
+		r := reading{Mirror: m, tx: tx, people: people, issue: issue, comments: comments}
 		changed, err = r.apply(ctx, cmp.Or(now, adopt(subject, issue)))
 		return err
 	})
@@ -113,6 +117,30 @@ func (m *Mirror) worthReading(c *cases.Case, issue github.Issue) bool {
 	shown := c.CVE.Mirror
 	unchanged := shown.Seen.Equal(issue.Updated) && shown.Comments == issue.Comments && shown.Closed == (issue.State == github.Closed)
 	return shown.Number == issue.Number && !unchanged
+}
+
+// maintainers says, by login, whose dispositions count.
+type maintainers map[string]bool
+
+// learn asks GitHub about the authors of dispositions. Their association is not
+// enough: it also covers members and collaborators who can only read.
+func (known maintainers) learn(ctx context.Context, m *Mirror, comments []github.Comment) error {
+	for _, comment := range comments {
+		login := comment.Author.Login
+		_, asked := known[login]
+		if _, rules := findDirective(comment.Body); asked || !rules || login == "" {
+			continue
+		}
+		canPush, err := m.GitHub.CanPush(ctx, m.Repo, login)
+		if cause := github.CauseOf(err); cause == github.Forbidden || cause == github.NotFound {
+			canPush, err = comment.Association == github.Owner, nil
+		}
+		if err != nil {
+			return err
+		}
+		known[login] = canPush
+	}
+	return nil
 }
 
 // adopt makes a case for an issue whose record the ledger lacks.
@@ -133,7 +161,7 @@ func adopt(subject string, issue github.Issue) *cases.Case {
 type reading struct {
 	*Mirror
 	tx       *ledger.Tx
-	account  github.Account
+	people   maintainers
 	issue    github.Issue
 	comments []github.Comment
 	// own holds the effects that this ledger has had for the case.
@@ -185,7 +213,7 @@ func (r *reading) takeDirective(c *cases.Case) (event cases.Event, ruled bool) {
 	shown := c.CVE.Mirror
 	for _, comment := range slices.Backward(r.comments) {
 		line, ok := findDirective(comment.Body)
-		if !ok || (!comment.Association.Maintainer() && !r.account.Wrote(comment.Author)) {
+		if !ok || !r.people[comment.Author.Login] {
 			continue
 		}
 		ours := slices.ContainsFunc(r.own, func(e *cases.Effect) bool { return strings.Contains(comment.Body, e.Marker()) })

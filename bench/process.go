@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// A rig is a scratch folder with a freshly built docket in it.
+type rig struct {
+	dir, docket string
+	// env is the whole environment of what the rig runs.
+	env []string
+}
+
+// withRig builds docket from the module in the current folder, as a release is
+// built, and removes all of it after work.
+func withRig(ctx context.Context, work func(*rig) error) error {
+	dir, err := os.MkdirTemp("", "docket-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	r := &rig{dir: dir, docket: filepath.Join(dir, "docket"), env: []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}}
+	build := exec.CommandContext(ctx, "go", "build", "-o", r.docket, "docket/cmd/docket")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("build docket: %w\n%s", err, out)
+	}
+	return work(r)
+}
+
+// A cost is what one whole process took.
+type cost struct {
+	wall, cpu time.Duration
+	peakBytes int64
+}
+
+func (c cost) String() string {
+	return fmt.Sprintf("%9.1f ms wall %9.1f ms CPU %6d MB", c.wall.Seconds()*1000, c.cpu.Seconds()*1000, c.peakBytes>>20)
+}
+
+// time runs a program in the rig's folder and discards its standard output.
+func (r *rig) time(ctx context.Context, program string, args ...string) (cost, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = r.dir, r.env, &stderr
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+	}
+	c := cost{wall: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
+		c.peakBytes = usage.Maxrss << 10 // Linux counts it in KiB
+	}
+	return c, nil
+}
+
+// median measures something several times, and returns the run in the middle.
+func median(runs int, measure func(run int) (cost, error)) (cost, error) {
+	costs := make([]cost, runs)
+	for run := range costs {
+		var err error
+		if costs[run], err = measure(run); err != nil {
+			return cost{}, err
+		}
+	}
+	slices.SortFunc(costs, func(a, b cost) int { return int(a.wall - b.wall) })
+	return costs[runs/2], nil
+}
+
+// absolute makes paths usable from the rig's folder.
+func absolute(paths []string) ([]string, error) {
+	resolved := make([]string, len(paths))
+	for i, path := range paths {
+		var err error
+		if resolved[i], err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
+	}
+	return resolved, nil
+}

@@ -1,0 +1,75 @@
+package layers
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"docket/internal/testkit"
+)
+
+// A floor is a set of packages under internal/, each with its subpackages.
+type floor struct {
+	name string
+	// apart forbids the packages of the floor to import each other.
+	apart    bool
+	packages string
+}
+
+// floors lists them from the top. A package imports only from floors below its
+// own, and from its own unless that keeps its packages apart.
+var floors = []floor{
+	{"the command line", false, "cli"},
+	{"doors", true, "term web mcp"},
+	{"the desk", false, "desk worker"},
+	{"jobs", true, "watch setup intake disclosure packet history threat claim"},
+	{"the way out", false, "outbox"},
+	{"judges", false, "scope guard patch symbols rank"},
+	{"the outside world", true, "ledger github feed llm notify gitstore sarif"},
+	{"ground", false, "cases vuln config redact escape yamlfile gitcmd"},
+}
+
+func TestImportsPointDown(t *testing.T) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./internal/...")
+	list.Dir = testkit.ModuleRoot()
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		from, level := locate(paths[0])
+		if forTests(paths[0]) {
+			continue
+		}
+		if level < 0 {
+			t.Errorf("%s is on no floor", paths[0])
+			continue
+		}
+		for _, path := range paths[1:] {
+			to, toLevel := locate(path)
+			switch {
+			case to == "" || (to == from && !forTests(path)):
+			case forTests(path):
+				t.Errorf("%s imports %s, which is for tests", paths[0], path)
+			case toLevel < level || (toLevel == level && floors[level].apart):
+				t.Errorf("%s, of %s, may not import %s", paths[0], floors[level].name, path)
+			}
+		}
+	}
+}
+
+// locate returns the folder under internal/ that holds a package, and its floor.
+func locate(path string) (folder string, level int) {
+	rest, ok := strings.CutPrefix(path, "docket/internal/")
+	if !ok {
+		return "", -1
+	}
+	folder, _, _ = strings.Cut(rest, "/")
+	return folder, slices.IndexFunc(floors, func(f floor) bool { return slices.Contains(strings.Fields(f.packages), folder) })
+}
+
+func forTests(path string) bool {
+	return strings.HasSuffix(path, "test") || strings.HasSuffix(path, "/testkit") || strings.HasSuffix(path, "/layers")
+}
