@@ -75,11 +75,11 @@ func (postgres) indexSQL() string {
 }
 
 func (postgres) match(terms, excluded []cases.Term, bind func(any) string) string {
-	condition := hasTerms(bind, terms...)
+	conditions := []string{hasTerms(bind, terms...)}
 	for _, term := range excluded {
-		condition += " AND NOT (" + hasTerms(bind, term) + ")"
+		conditions = append(conditions, "NOT ("+hasTerms(bind, term)+")")
 	}
-	return condition
+	return strings.Join(conditions, " AND ")
 }
 
 func hasTerms(bind func(any) string, terms ...cases.Term) string {

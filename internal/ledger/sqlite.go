@@ -76,11 +76,8 @@ func (sqlite) lacks(column, match string) string {
 }
 
 func (sqlite) match(terms, excluded []cases.Term, bind func(any) string) string {
-	query := "(" + strings.Join(ftsPhrases(terms), " ") + ")"
-	for _, phrase := range ftsPhrases(excluded) {
-		query += " NOT " + phrase
-	}
-	return "case_search MATCH " + bind(query)
+	wanted := []string{"(" + strings.Join(ftsPhrases(terms), " ") + ")"}
+	return "case_search MATCH " + bind(strings.Join(append(wanted, ftsPhrases(excluded)...), " NOT "))
 }
 
 func ftsPhrases(terms []cases.Term) []string {

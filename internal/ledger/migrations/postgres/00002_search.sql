@@ -7,7 +7,10 @@ CREATE TABLE case_search (
     words TSVECTOR NOT NULL,
     text  TEXT NOT NULL
 );
-CREATE INDEX case_search_by_words ON case_search USING GIN (words);
+-- Every search reads the whole pending list, so it is kept short. Without finer
+-- statistics, the planner looks for a rare word by reading every row in order.
+CREATE INDEX case_search_by_words ON case_search USING GIN (words) WITH (gin_pending_list_limit = 512);
+ALTER TABLE case_search ALTER words SET STATISTICS 1000;
 
 -- Sort as SQLite does, whatever the database's locale.
 ALTER TABLE marks ALTER name TYPE TEXT COLLATE "C";
