@@ -93,7 +93,9 @@ func decodeInto(batch *vuln.Batch, at place, text []byte, textOnly bool) {
 		b.flaw = errNotUTF8
 	}
 	if b.flaw != nil {
-		batch.Problems = append(batch.Problems, at.problem(b.ID, fmt.Errorf("kept, but %w", b.flaw)))
+		problem := at.problem(b.ID, fmt.Errorf("kept, but %w", b.flaw))
+		problem.Kept = true
+		batch.Problems = append(batch.Problems, problem)
 	}
 }
 

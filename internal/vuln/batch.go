@@ -26,6 +26,8 @@ type Problem struct {
 	// where they are known.
 	Where string `json:"where"`
 	Cause string `json:"cause"`
+	// Kept is set if the record was read all the same, and is in the batch.
+	Kept bool `json:"kept,omitzero"`
 }
 
 func (p Problem) String() string { return p.Where + ": " + p.Cause }

@@ -17,13 +17,15 @@ const (
 	// maxListed bounds the products and the references that a case repeats from
 	// its records, which keep them all.
 	maxListed = 12
+	// notAffected is the shape of a flaw that names the project only to clear it.
+	notAffected = "not-affected"
 )
 
 // describe sets all that a case derives from its records. It leaves the state,
 // and whatever a person did, alone.
 func (p *pass) describe(c *cases.Case, records []*vuln.Record) {
 	rename(c, records)
-	speaking := standing(c.Ref, records)
+	speaking := standing(c.Names(), records)
 	lead := speaking[0]
 
 	facts := &cases.CVE{Rejected: lead.Rejected, KEV: c.CVE.KEV, EPSS: c.CVE.EPSS, Mirror: c.CVE.Mirror}
@@ -47,8 +49,12 @@ func (p *pass) describe(c *cases.Case, records []*vuln.Record) {
 	c.Score, c.Exploited = facts.CVSS.Score, facts.KEV.ID != ""
 
 	verdict := judge(p.Profile, speaking)
+	mention, exonerated := p.keywordReason(speaking)
+	if exonerated && !facts.Rejected {
+		verdict = scope.Verdict{Shape: notAffected}
+	}
 	facts.Candidate, facts.Shape = verdict.Candidate, verdict.Shape
-	c.CVE, c.Reasons = facts, slices.Concat(verdict.Reasons, p.keywordReason(speaking))
+	c.CVE, c.Reasons = facts, slices.Concat(verdict.Reasons, mention)
 	c.Suggestion = nil
 	if c.Decision == nil {
 		c.Suggestion = suggestion(c, verdict)
@@ -72,15 +78,15 @@ func rename(c *cases.Case, records []*vuln.Record) {
 // standing returns the records that speak for a flaw, most authoritative first.
 // A withdrawn advisory speaks only when nothing else does, but the rejection of
 // every CVE behind the flaw outweighs the advisories that repeat it.
-func standing(ref string, records []*vuln.Record) []*vuln.Record {
+func standing(names []string, records []*vuln.Record) []*vuln.Record {
 	rejected := map[string]bool{}
 	for _, r := range records {
 		rejected[r.ID] = rejected[r.ID] || r.Rejected
 	}
-	liveCVE := slices.ContainsFunc(records, func(r *vuln.Record) bool { return vuln.IsCVE(r.ID) && !rejected[r.ID] })
+	liveCVE := slices.ContainsFunc(names, func(name string) bool { return vuln.IsCVE(name) && !rejected[name] })
 
 	speaking := slices.DeleteFunc(slices.Clone(records), func(r *vuln.Record) bool { return rejected[r.ID] })
-	if len(speaking) == 0 || (vuln.IsCVE(ref) && rejected[ref] && !liveCVE) {
+	if len(speaking) == 0 || (slices.ContainsFunc(names, vuln.IsCVE) && !liveCVE) {
 		speaking = slices.DeleteFunc(slices.Clone(records), func(r *vuln.Record) bool { return !r.Rejected })
 	}
 	slices.SortFunc(speaking, compareRecords)
@@ -111,13 +117,19 @@ func judge(profile *scope.Profile, speaking []*vuln.Record) scope.Verdict {
 	return first
 }
 
-func (p *pass) keywordReason(records []*vuln.Record) []cases.Reason {
+// keywordReason quotes how the records name the project, and reports whether all
+// that do so say only that it is not affected.
+func (p *pass) keywordReason(records []*vuln.Record) (mention []cases.Reason, exonerated bool) {
 	for _, r := range records {
-		if reason, ok := p.keywords.Match(r); ok && reason.Text != "" {
-			return []cases.Reason{reason}
+		if reason, ok := p.keywords.Exonerated(r); ok {
+			if mention == nil {
+				mention = []cases.Reason{reason}
+			}
+		} else if reason, ok := p.keywords.Match(r); ok && reason.Text != "" {
+			return []cases.Reason{reason}, false
 		}
 	}
-	return nil
+	return mention, mention != nil
 }
 
 func suggestion(c *cases.Case, verdict scope.Verdict) *cases.Suggestion {

@@ -29,12 +29,18 @@ type pass struct {
 	passedOver []nameHash
 	// rivals holds local records that differ from a stored copy of the same date.
 	rivals map[recordKey]rival
-	// firstNew is the first case that this pass created, or zero.
+	// firstNew is the first case that this pass created, or zero. A pass that
+	// was cut short counts as part of this one.
 	firstNew cases.ID
 
 	exploited map[string]vuln.Exploited
 	forecasts map[string]vuln.EPSS
 }
+
+// unfinished holds what a pass hands to the next one if it is cut short.
+const unfinished ledger.Topic[cases.ID] = "watch-pass"
+
+const firstNewMark = "first-new"
 
 func (w *Watch) newPass(ctx context.Context, opts Options) (*pass, error) {
 	p := &pass{
@@ -60,7 +66,17 @@ func (w *Watch) newPass(ctx context.Context, opts Options) (*pass, error) {
 		}
 		p.stored[digest] = struct{}{}
 	}
-	return p, nil
+	var err error
+	p.firstNew, err = unfinished.Get(ctx, w.Ledger.Reader, firstNewMark)
+	return p, err
+}
+
+// finish notes that the cases which the pass created are new no longer.
+func (p *pass) finish(ctx context.Context) error {
+	if p.firstNew == 0 {
+		return nil
+	}
+	return p.Ledger.Update(ctx, func(tx *ledger.Tx) error { return unfinished.Delete(ctx, tx, firstNewMark) })
 }
 
 // read stores one feed and accounts for it.
@@ -140,6 +156,10 @@ func (p *pass) collectLateAliases(ctx context.Context, feeds []Feed) error {
 				return err
 			}
 			account := p.report.Feeds[i]
+			if again.Error != "" {
+				account.Error = again.Error
+				continue
+			}
 			account.Updated += account.Unrelated - again.Unrelated
 			account.Unrelated = again.Unrelated
 		}

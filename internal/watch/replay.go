@@ -53,7 +53,7 @@ func (r *Replay) add(ctx context.Context, l *ledger.Ledger, profile *scope.Profi
 		return err
 	}
 	r.Decisions++
-	if verdict := judge(profile, standing(c.Ref, records)); verdict.Candidate != in {
+	if verdict := judge(profile, standing(c.Names(), records)); verdict.Candidate != in {
 		r.Contradictions = append(r.Contradictions, Contradiction{Case: c, Verdict: verdict, Fresh: c.CVE.Candidate == in})
 	}
 	return nil

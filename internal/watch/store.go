@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -30,8 +29,13 @@ type rival struct {
 
 // storeBatch stores the records that are news, and keeps enrichment for later.
 func (p *pass) storeBatch(ctx context.Context, feed Feed, batch vuln.Batch, account *Account) error {
-	account.Records += len(batch.Records) + len(batch.Problems)
-	account.Broken += len(batch.Problems)
+	account.Records += len(batch.Records)
+	for _, problem := range batch.Problems {
+		if !problem.Kept {
+			account.Records++
+			account.Broken++
+		}
+	}
 	account.Problems = append(account.Problems, batch.Problems...)
 	account.KEVEntries += len(batch.Exploited)
 	account.EPSSScores += len(batch.Forecasts)
@@ -83,7 +87,7 @@ func (p *pass) screen(feed Feed, r *vuln.Record, account *Account) (news bool) {
 }
 
 func (p *pass) storeRecord(ctx context.Context, tx *ledger.Tx, feed Feed, r *vuln.Record, account *Account) error {
-	c, err := p.caseOf(ctx, tx, r)
+	c, merged, err := p.caseOf(ctx, tx, r)
 	if err != nil {
 		return err
 	}
@@ -98,17 +102,16 @@ func (p *pass) storeRecord(ctx context.Context, tx *ledger.Tx, feed Feed, r *vul
 	var previous *vuln.Record
 	if i := slices.IndexFunc(records, func(old *vuln.Record) bool { return keyOf(old) == keyOf(r) }); i >= 0 {
 		previous = records[i]
-		records = slices.Delete(records, i, i+1)
-		if r.Modified.Before(previous.Modified) {
-			account.Unchanged++
-			return nil
-		}
-		if feed.Local && r.Modified.Equal(previous.Modified) {
+		isRival := feed.Local && r.Modified.Equal(previous.Modified)
+		if isRival {
 			held := *r // a pointer into the batch would keep all of it in memory
 			p.rivals[keyOf(r)] = rival{&held, feed.Name}
-			account.Unchanged++
-			return nil
 		}
+		if isRival || r.Modified.Before(previous.Modified) {
+			account.Unchanged++
+			return p.learnNames(ctx, tx, c, records, r.Names(), merged)
+		}
+		records = slices.Delete(records, i, i+1)
 		delete(p.stored, ledger.DigestOf(previous))
 		delete(p.rivals, keyOf(r))
 	}
@@ -119,9 +122,23 @@ func (p *pass) storeRecord(ctx context.Context, tx *ledger.Tx, feed Feed, r *vul
 	return p.remember(ctx, tx, c, r)
 }
 
+// learnNames takes the names from a copy that is not stored, so that which
+// records make one flaw does not depend on the order in which they are read.
+func (p *pass) learnNames(ctx context.Context, tx *ledger.Tx, c *cases.Case, records []*vuln.Record, names []string, merged bool) error {
+	unknown := slices.DeleteFunc(names, p.known.has)
+	if len(unknown) == 0 && !merged {
+		return nil
+	}
+	for _, name := range unknown {
+		p.known.add(name)
+	}
+	c.Aliases = append(c.Aliases, unknown...)
+	return p.update(ctx, tx, c, records, nil)
+}
+
 // caseOf returns the case that a record is about, or nil. A record whose names
 // lead to several cases shows them to be one, and merges them into the oldest.
-func (p *pass) caseOf(ctx context.Context, tx *ledger.Tx, r *vuln.Record) (*cases.Case, error) {
+func (p *pass) caseOf(ctx context.Context, tx *ledger.Tx, r *vuln.Record) (_ *cases.Case, merged bool, _ error) {
 	byID := map[cases.ID]*cases.Case{}
 	for _, name := range r.Names() {
 		if !p.known.has(name) {
@@ -129,27 +146,31 @@ func (p *pass) caseOf(ctx context.Context, tx *ledger.Tx, r *vuln.Record) (*case
 		}
 		c, err := tx.Named(ctx, cases.KindCVE, name)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		if c != nil {
 			byID[c.ID] = c
 		}
 	}
 	if len(byID) == 0 {
-		return nil, nil
+		return nil, false, nil
 	}
 	ids := slices.Sorted(maps.Keys(byID))
 	oldest := byID[ids[0]]
 	for _, id := range ids[1:] {
 		other := byID[id]
+		decided := oldest.Decision != nil || other.Decision != nil
 		joinFacts(oldest, other)
 		if err := tx.Merge(ctx, oldest, other); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		delete(p.report.Filtered, id)
 		delete(p.report.Reopened, id)
+		if decided && oldest.Decision == nil && oldest.State == cases.Open {
+			p.report.Reopened.add(oldest)
+		}
 	}
-	return oldest, nil
+	return oldest, len(ids) > 1, nil
 }
 
 func (p *pass) create(ctx context.Context, tx *ledger.Tx, feed string, r *vuln.Record, account *Account) error {
@@ -166,7 +187,12 @@ func (p *pass) create(ctx context.Context, tx *ledger.Tx, feed string, r *vuln.R
 	if err := tx.Save(ctx, c, cases.Logged(cases.EventCreated, "from "+feed+": "+verdict+", as "+c.CVE.Shape)); err != nil {
 		return err
 	}
-	p.firstNew = cmp.Or(p.firstNew, c.ID)
+	if p.firstNew == 0 {
+		p.firstNew = c.ID
+		if err := unfinished.Put(ctx, tx, firstNewMark, c.ID); err != nil {
+			return err
+		}
+	}
 	if c.State == cases.Filtered {
 		p.report.Filtered.add(c)
 	}
@@ -195,6 +221,9 @@ func (p *pass) storeRivals(ctx context.Context) error {
 	rivals := slices.SortedFunc(maps.Values(p.rivals), func(a, b rival) int { return compareRecords(a.record, b.record) })
 	return inBatches(ctx, p.Ledger, rivals, func(tx *ledger.Tx, r rival) error {
 		account := p.report.Feeds[slices.IndexFunc(p.report.Feeds, func(a *Account) bool { return a.Feed == r.feed })]
+		if account.Unchanged == 0 {
+			account = &Account{} // as a late alias, it counts as an update already
+		}
 		account.Unchanged--
 		return p.storeRecord(ctx, tx, Feed{Name: r.feed}, r.record, account)
 	})

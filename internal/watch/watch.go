@@ -75,6 +75,9 @@ func (w *Watch) Read(ctx context.Context, feeds []Feed, opts Options) (*Report, 
 	if err := p.enrich(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.finish(ctx); err != nil {
+		return nil, err
+	}
 	return p.report, nil
 }
 
