@@ -29,13 +29,12 @@ ignore:
   - cli|command-line|developer|development|coding|build|testing|internal|other tool
   - not in|via|through ... tool handler|call|argument|input
   - shell false
-  - no|not ... http endpoint
   - metadata|token|authorization|arbitrary|internal|backend|attacker's endpoint
   - authentication is not required
   - no authentication is required|needed
   - authorization header
+  - api key|token
   - user agent
-  - no tool call
   - without|no|unlike|not-require|not-need|distinct-from dns-rebinding
   - read-only tool|token|key|user|role|scope|access|permission
 
@@ -52,7 +51,6 @@ in:
       - interpreted|parsed|treated as ... flag|option
       - $given ... $spawn
       - $given flag|command
-      - whose|supplied|configured command is executed|run|spawned
       - $value ... as ... flag|command-line
       - leading dash|dashes|hyphen
       - stdio ... command|args|registration|environment|env|config|configuration
@@ -75,10 +73,12 @@ in:
       - command|process substitution|chaining
       - chained|compound|hidden|second|non-allowlisted command
       - shell construct|builtin|built-in
-      - $bypass ... confirmation|approval prompt ... command
       - $filter of ... command
-      - auto-approve|auto-execute|auto-run ... command
-    hints: [$filter bypass]
+      - $bypass $query ... protection|validation|filter|check|guard
+    hints:
+      - $filter bypass
+      - incomplete $filter
+      - $filter|auto-approve ... $shell|exec
     cwes: [150, 184]
 
   - name: code-injection
@@ -88,12 +88,11 @@ in:
       - eval|ssti|unsafe-reflection|function-constructor|dunder|builtins
       - $given ... getattr|exec|evaluate
       - pass|via|reach|use|uses|using|with ... exec
+      - via ... evaluate
       - model|llm generated ... python|script
-      - template expression ... execute|evaluate
-      - render ... jinja|jinja2
       - sandbox escape|bypass
       - $bypass the|its sandbox
-    cwes: [94, 95, 470, 917, 1336]
+    cwes: [95, 470, 917, 1336]
 
   - name: delimiter-breakout
     description: a supplied value closes a quotation in generated code
@@ -110,8 +109,8 @@ in:
     words:
       - path|directory traversal
       - traversal sequence|segment
-      - symlink|symbolic-link|local-file-inclusion|unintended-file
-      - arbitrary file|filesystem|local-file|host-file|server-file|path|directory|location
+      - symlink|symbolic-link|local-file-inclusion
+      - arbitrary|unintended file|filesystem|local-file|host-file|server-file|path|directory|location
       - read|write|overwrite|delete any|local|host file
       - outside ... $place|workspace|root|vault|cwd|sandbox
       - $bypass ... allowed|intended|configured|base|root ... $place
@@ -135,7 +134,6 @@ in:
     words:
       - resolve|expand|interpolate|substitute ... placeholder|environment-variable|env-var|process-env
       - environment-variable|env-var|placeholder reference|expansion|interpolation|substitution
-      - expandvars
 
   - name: query-injection
     description: a supplied query or value does more in a database than is allowed
@@ -149,7 +147,6 @@ in:
       - read-only|readonly ... $bypass
       - read-only|readonly ... $query|query|select|statement
       - $bypass ... query|$query restriction|validation|filter|check|guard
-      - read-only|readonly ... insert|update|delete|drop|write ... statement|query|operation|procedure
     cwes: [89, 90, 643, 943]
 
   - name: unsafe-deserialization
@@ -166,6 +163,7 @@ in:
       - arbitrary ... code|command
       - code|command execution
       - execute|run ... $shell
+    cwes: [94] # publishers give it to any flaw that ends in running code
 
   - name: unchecked-argument
     description: a tool acts on an argument that it has not checked
@@ -199,7 +197,6 @@ out:
     weight: 7
     words:
       - wordpress|drupal|joomla
-      - subscriber|contributor broken|privilege|level
 
   - name: cross-tenant-authz
     description: one user or tenant reaches another's data
@@ -214,8 +211,6 @@ out:
     description: the check of who may make a call is wrong
     words:
       - incorrect authorization
-      - tools-list ... tools-call
-      - grant ... access to ... entire|every|all
       - scope|permission bypass
     cwes: [863]
 
@@ -249,9 +244,9 @@ out:
     words:
       - xss|cross-site-scripting|html-injection|inner-html|open-redirect|clickjacking
       - arbitrary|untrusted|unsafe|malicious html
+      - render|renderer ... html|markdown|mermaid|svg
+      - html|markdown|mermaid|svg ... render|renderer
       - javascript|script ... in ... renderer|victim's-browser|user's-browser|webview
-      - render|rendering|renderer ... mermaid|html-tag|markdown-image
-      - mermaid ... render|rendering|renderer
       - deeplink|deep-link|one-click|open-external
       - custom url|uri|protocol handler|scheme
       - victim|user click
@@ -277,13 +272,12 @@ out:
       - $untrusted $project
       - $project|workspace level|local|scoped|controlled|supplied ... $settings
       - defined|declared|committed|listed in|inside|to ... $project
-      - when ... $project|folder|workspace is opened|cloned
-      - $untrusted checkpoint|archive|bundle|manifest|zip|tar|plugin|skill|model-file|publisher
-      - $untrusted yaml|config|configuration|json|pickle|agent-definition|bin|py ... file
+      - $untrusted checkpoint|archive|bundle|manifest|zip|tar|plugin|skill|model-file
+      - $untrusted yaml|config|configuration|json|pickle|py ... file
       - load|import|sourced ... from ... yaml|plugin|$project
       - automatically|auto load|import|execute ... $project|plugin|py|$settings
       - supply-chain|typosquatting|dependency-confusion|trust-dialog|workspace-trust|zip-slip|search-path
-      - extractall|exec-module|torch-load|trust-remote-code|weights-only
+      - extractall|torch-load|trust-remote-code
       - predictable|insecure ... tmp|temporary
     cwes: [377, 378, 379, 426, 427, 494, 506]
 
@@ -293,7 +287,7 @@ out:
     unless: [tool-argument]
     words:
       - github|gitlab|ci action|actions|workflow|pipeline ... workflow|runner|pull-request
-      - pull-request-target|actions-runner
+      - github-workflows|pull-request-target
 
   - name: runs-by-design
     description: the feature is meant to run code, and lacks a sandbox or a gate
@@ -302,11 +296,9 @@ out:
     words:
       - $lacks sandbox|sandboxing|isolation
       - $lacks the|any|proper|docker|container ... sandbox|sandboxing|isolation
-      - rather-than|instead-of ... sandbox
       - unsandboxed code|command|execution|python|os|remote
       - by-design|not-isolated|not-sandboxed
       - custom python|javascript|code tool|node|function|component
-      - code node
 
   - name: resource-exhaustion
     description: the flaw uses up resources or crashes the service
@@ -344,6 +336,7 @@ roles:
         - via|through|in|using the|its|a ... tool
         - tool ... accept|pass|take|interpolate|concatenate|build|construct|join|fetch|forward|validate
         - the|multiple|several ... mcp tool
+        - of the file ... tool
 
     - name: server-config
       description: the value is an MCP server configuration that a caller supplies
@@ -354,21 +347,19 @@ roles:
         - stdio ... command|args|registration|environment|env|config|configuration
         - command ... args
         - command and|or|with ... argument
-        - stdio-server-parameters|stdio-client-transport
         - custom mcp
-        - create|add|register|configure|submit|save|supply ... mcp server|toolset
+        - create|add|register|configure|submit|save|supply|preview ... mcp server|toolset
         - $given ... mcp server url|config|configuration
-        - mcp server creation|registration
+        - mcp server creation|registration|connection-test
 
     - name: model-output
       description: a model writes the value
       weight: 3
       words:
-        - prompt injection
+        - prompt injection|injected
         - model|llm|agent $given|chosen|produced
         - generated|produced|chosen by ... model|llm
         - llm output
-        - prompt injected
         - trick|induce|steer|coerce|instruct|make|making ... agent|llm|assistant
         - agent|llm|assistant ... tricked|induced|steered|coerced|instructed
         - $untrusted|influence prompt
@@ -397,7 +388,7 @@ roles:
     - name: input-weakness
       description: the publisher classed it as a flaw in handling a value
       weight: 4
-      needs: [tool-argument, server-config, model-output]
+      needs: &a-stated-caller [tool-argument, server-config, model-output]
       cwes: [22, 23, 36, 59, 73, 77, 78, 88, 89, 918, 943]
 
   out:
@@ -427,6 +418,8 @@ roles:
         - endpoint|route|controller|upload|login|webhook|dashboard|webui|web-ui|web-interface|multipart
         - knowledge-base|request-body|websocket|api-server
         - post|get request|parameter
+        - of|in the file|component ... api|http
+        - any authenticated|logged-in|registered|normal user
 
     - name: http-header
       description: the value arrives in an HTTP header
@@ -438,12 +431,31 @@ roles:
     - name: operator-input
       description: the value comes from whoever runs the program
       weight: 6
-      unless: [tool-argument, server-config, model-output]
+      unless: *a-stated-caller
       words:
-        - manipulate|control|set ... environment-variable|environment-value
-        - cli argument|option|flag
+        - manipulate|control|set|influence ... environment-variable|environment-value|env-var
+        - cli|command-line argument|option|flag
+        - flag|option accept
         - local attacker
+
+    - name: stored-input
+      description: the value was put in a file, a database or a configuration beforehand
+      weight: 6
+      unless: [server-config, model-output, metachar-mismatch]
+      words:
+        - attacker|who ... place|plant ... $untrusted|file|symlink|manifest
+        - attacker store
+        - second-order
+        - $untrusted|influence ... config|configuration
         - configuration value|input
+
+    - name: client-side
+      description: the flaw is in a client or its sign-in, which takes no tool calls
+      weight: 6
+      unless: *a-stated-caller
+      words:
+        - is a|an ... mcp|model-context-protocol|desktop client|host
+        - oauth|oauth2|openid|oidc|sso
 
 otherwise:
   name: other
