@@ -20,6 +20,10 @@ func main() {
 		Short:        "Measure docket's speed and accuracy",
 		SilenceUsage: true,
 	}
+	root.AddCommand(historyCommands()...)
+	root.AddCommand(packetCommands()...)
+	root.AddCommand(disclosureCommands()...)
+	root.AddCommand(webhookCommands()...)
 	root.AddCommand(
 		scopeAccuracyCommand(),
 		scopeSpeedCommand(),

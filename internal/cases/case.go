@@ -55,7 +55,10 @@ type Case struct {
 	Updated time.Time `json:"updated"`
 
 	// What only one kind of case has.
-	CVE *CVE `json:"cve,omitzero"`
+	CVE        *CVE        `json:"cve,omitzero"`
+	Issue      *Issue      `json:"issue,omitzero"`
+	Disclosure *Disclosure `json:"disclosure,omitzero"`
+	Finding    *Finding    `json:"finding,omitzero"`
 }
 
 // Names returns the ref followed by the aliases.

@@ -41,6 +41,9 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {
+			if command == nil {
+				continue
+			}
 			command.GroupID = title
 			root.AddCommand(command)
 		}
@@ -54,10 +57,19 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.noteCommand(),
 		a.assignCommand(),
 		a.dueCommand(),
+		a.approveCommand(),
+		a.overrideCommand(),
+		a.rejectCommand(),
+		a.replyCommand(),
 		a.outboxCommand(),
+		a.importCommand(),
+		a.disclosuresCommand(),
+		a.serveCommand(),
 	)
 	group("Analysis",
 		a.scopeCommand(),
+		a.historyCommand(),
+		a.packetCommand(),
 	)
 	group("Setting up",
 		a.initCommand(),

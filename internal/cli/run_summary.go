@@ -22,18 +22,7 @@ const (
 
 func (a *app) printSummary(s *desk.Summary) {
 	a.out.Heading("Sources")
-	rows := make([][]string, len(s.Readings))
-	for i, reading := range s.Readings {
-		account := escape.Line(reading.Account)
-		if reading.Error != "" {
-			account = a.out.Paint(term.Bad, "FAILED") + " after " + account
-		}
-		rows[i] = []string{escape.Truncate(escape.Line(reading.Source), 40), account}
-	}
-	if len(rows) == 0 {
-		rows = [][]string{{"none is configured, so nothing was searched"}}
-	}
-	a.out.Definitions("  ", rows)
+	a.printReadings(s.Readings)
 
 	a.printListing("Filtered in this run", s.Filtered, shownOther)
 	a.printListing("Reopened", s.Reopened, shownOther)
@@ -50,6 +39,21 @@ func (a *app) printSummary(s *desk.Summary) {
 	}
 	a.out.Blank()
 	a.out.Wrap("", closingLine(s))
+}
+
+func (a *app) printReadings(readings []cases.Reading) {
+	rows := make([][]string, len(readings))
+	for i, reading := range readings {
+		account := escape.Line(reading.Account)
+		if reading.Error != "" {
+			account = a.out.Paint(term.Bad, "FAILED") + " after " + account
+		}
+		rows[i] = []string{escape.Truncate(escape.Line(reading.Source), 40), account}
+	}
+	if len(rows) == 0 {
+		rows = [][]string{{"none is configured, so nothing was searched"}}
+	}
+	a.out.Definitions("  ", rows)
 }
 
 func (a *app) printListing(title string, page cases.Page, limit int) {

@@ -46,7 +46,10 @@ func (a *app) printFile(file *desk.File) {
 	for _, print := range []section{
 		a.printHead,
 		a.printText,
+		a.printFinding,
+		a.printDisclosure,
 		a.printEvidence,
+		a.printIssue,
 		a.printSuggestion,
 		a.printReferences,
 		a.printFileEffects,

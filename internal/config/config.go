@@ -21,6 +21,15 @@ type Config struct {
 	Project Project `yaml:"project"`
 	Watch   Watch   `yaml:"watch"`
 
+	Intake      Intake      `yaml:"intake"`
+	LLM         LLM         `yaml:"llm"`
+	Webhooks    Webhooks    `yaml:"webhooks"`
+	Serve       Serve       `yaml:"serve"`
+	Disclosures Disclosures `yaml:"disclosures"`
+	Notify      Notify      `yaml:"notify"`
+	Findings    Findings    `yaml:"findings"`
+	History     History     `yaml:"history"`
+
 	Confidential Confidential `yaml:"confidential"`
 }
 

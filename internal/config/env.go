@@ -22,6 +22,8 @@ type Env struct {
 	StepSummary     string // the file of a GitHub Actions step summary, or ""
 	CI              bool
 	User            string // who decisions are recorded under; never empty
+
+	getenv func(string) string
 }
 
 func readEnv(getenv func(string) string) (Env, error) {
@@ -36,6 +38,7 @@ func readEnv(getenv func(string) string) (Env, error) {
 		StepSummary:   get("GITHUB_STEP_SUMMARY"),
 		CI:            isOn(get("CI")) || isOn(get("GITHUB_ACTIONS")),
 		User:          cmp.Or(get("DOCKET_USER"), get("USER"), get("LOGNAME")),
+		getenv:        getenv,
 	}
 	for _, name := range []string{"DOCKET_GITHUB_TOKEN", "CLAGENTIC_TRIAGE_GITHUB_TOKEN", "GH_GLOBAL", "GH_TOKEN", "GITHUB_TOKEN"} {
 		if token := get(name); token != "" {
@@ -92,3 +95,12 @@ func (s Secret) LogValue() slog.Value { return slog.StringValue(s.String()) }
 
 // MarshalText hides the value from JSON and YAML.
 func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// Lookup returns a variable whose name the configuration chooses, or that only
+// one job reads. It is a secret until its reader says otherwise.
+func (e Env) Lookup(name string) Secret {
+	if e.getenv == nil {
+		return ""
+	}
+	return Secret(strings.TrimSpace(e.getenv(name)))
+}

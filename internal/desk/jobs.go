@@ -3,6 +3,7 @@ package desk
 import (
 	"context"
 	"maps"
+	"time"
 
 	"docket/internal/cases"
 	"docket/internal/ledger"
@@ -14,12 +15,18 @@ import (
 // A job is one part of a pass. It does nothing where it is not configured.
 type job struct {
 	name string
-	run  func(context.Context, *pass) error
+	// every is how often "docket serve" runs it.
+	every time.Duration
+	run   func(context.Context, *pass) error
 }
 
 func (d *Desk) jobs() []job {
 	return []job{
-		{"watch", d.watchFeeds},
+		{"watch", 2 * time.Hour, d.watchFeeds},
+		{"intake", d.intakeInterval(), d.pollIntake},
+		{"disclosures", time.Hour, d.checkDisclosures},
+		{"findings", 10 * time.Minute, d.readFindings},
+		{"notify", time.Minute, d.notify},
 	}
 }
 
@@ -30,13 +37,28 @@ type follower func(context.Context, *ledger.Tx, *cases.Case) error
 func (d *Desk) followers() []follower {
 	return []follower{
 		d.followInMirror,
+		d.followInIntake,
 	}
 }
 
 func (d *Desk) senders() map[cases.ActionType]outbox.Sender {
 	senders := map[cases.ActionType]outbox.Sender{}
 	maps.Copy(senders, outbox.IssueSenders(d.github))
+	maps.Copy(senders, d.intakeSenders())
+	maps.Copy(senders, d.disclosureSenders())
+	maps.Copy(senders, d.notifySenders())
 	return senders
+}
+
+// An importer makes cases of a file or folder. It returns no reading, and does
+// nothing, if the content is not in its format.
+type importer func(ctx context.Context, who Person, path string) (*cases.Reading, error)
+
+func (d *Desk) importers() []importer {
+	return []importer{
+		d.importPending,
+		d.importFindings,
+	}
 }
 
 // An examination is one topic of [Doctor].
@@ -47,5 +69,8 @@ func (d *Desk) examinations() []examination {
 		d.examineWorkspace,
 		d.examineWatch,
 		d.examineGitHub,
+		d.examineIntake,
+		d.examineDisclosures,
+		d.examineNotify,
 	}
 }

@@ -27,7 +27,7 @@ var floors = []floor{
 	{"the way out", false, "outbox"},
 	{"judges", false, "scope guard patch symbols rank"},
 	{"the outside world", true, "ledger github feed llm notify gitstore sarif"},
-	{"ground", false, "cases vuln config redact escape yamlfile gitcmd"},
+	{"ground", false, "cases vuln config redact escape yamlfile gitcmd privatefs"},
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -1,0 +1,4 @@
+package cases
+
+// Issue holds what is particular to an issue or a pull request.
+type Issue struct{}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"docket/internal/desk"
+	"docket/internal/escape"
+	"docket/internal/term"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "doctor",
+		Short:   "Say what is misconfigured",
+		Long:    "Check the configuration, the credentials and the ledger, and say how to mend what\nis wrong. The exit status is 1 if something that is configured cannot work.",
+		Example: "  docket doctor",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
+	}
+}
+
+func (a *app) doctor(ctx context.Context) error {
+	var checks []desk.Check
+	if workspace, err := a.workspace(ctx); err != nil {
+		checks = []desk.Check{{Topic: "config", Health: desk.Fault, Text: err.Error()}}
+	} else {
+		checks = desk.Doctor(ctx, workspace, a.deskOptions())
+	}
+	if err := a.printChecks(checks); err != nil {
+		return err
+	}
+	return failedIf(slices.ContainsFunc(checks, func(c desk.Check) bool { return c.Health == desk.Fault }))
+}
+
+func (a *app) printChecks(checks []desk.Check) error {
+	if a.json {
+		return emit(a.out, checks...)
+	}
+	styles := map[desk.Health]term.Style{desk.Fine: term.Good, desk.Warning: term.Caution, desk.Fault: term.Bad}
+	rows := make([][]string, len(checks))
+	for i, check := range checks {
+		text := escape.Terminal(check.Text)
+		if check.Fix != "" {
+			text += "\n" + a.out.Paint(term.Faint, escape.Terminal(check.Fix))
+		}
+		rows[i] = []string{a.out.Paint(styles[check.Health], string(check.Health)), escape.Truncate(escape.Line(check.Topic), 32), text}
+	}
+	a.out.Definitions("", rows)
+	return nil
+}

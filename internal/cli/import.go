@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"docket/internal/cases"
+	"docket/internal/desk"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "import FILE...",
+		Short: "Make cases of SARIF, a findings workspace or a pending.jsonl",
+		Long: `Make cases of files, each told by its content: SARIF, a findings workspace or a
+pending.jsonl. Importing again adds nothing and keeps every decision.`,
+		Example: "  docket import scan.sarif\n  docket import workspace/",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			workspace, err := a.workspace(cmd.Context())
+			if err != nil {
+				return err
+			}
+			paths := make([]string, len(args))
+			for i, arg := range args {
+				paths[i] = a.path(arg)
+			}
+			opts := a.deskOptions()
+			opts.Create = true
+			return atDesk(cmd.Context(), workspace, opts, func(d *desk.Desk, who desk.Person) error {
+				readings, err := d.Import(cmd.Context(), who, paths)
+				if err != nil {
+					return err
+				}
+				return a.printImport(readings)
+			})
+		},
+	}
+}
+
+func (a *app) printImport(readings []cases.Reading) error {
+	if !a.json {
+		a.printReadings(readings)
+	} else if err := emit(a.out, readings...); err != nil {
+		return err
+	}
+	a.warnOfReadings(readings)
+	a.suggest(step{"inbox", "see what needs you"})
+	return failedIf(slices.ContainsFunc(readings, cases.Reading.Failed))
+}

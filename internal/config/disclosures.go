@@ -1,0 +1,4 @@
+package config
+
+// Disclosures is the section of that name.
+type Disclosures struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Findings is the section of that name.
+type Findings struct{}

@@ -1,0 +1,4 @@
+package config
+
+// History is the section of that name.
+type History struct{}

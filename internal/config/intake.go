@@ -1,0 +1,4 @@
+package config
+
+// Intake is the section of that name.
+type Intake struct{}

@@ -1,0 +1,4 @@
+package config
+
+// LLM is the section of that name.
+type LLM struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Notify is the section of that name.
+type Notify struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Serve is the section of that name.
+type Serve struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Webhooks is the section of that name.
+type Webhooks struct{}

@@ -1,0 +1,34 @@
+package desk
+
+import (
+	"context"
+	"os"
+
+	"docket/internal/cases"
+)
+
+// Import makes cases of files and folders, each by the first importer that
+// recognises its content. One that fails is named in its reading, and the
+// others are still imported.
+func (d *Desk) Import(ctx context.Context, who Person, paths []string) ([]cases.Reading, error) {
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
+			return nil, &cases.RefusedError{Err: err}
+		}
+	}
+	readings := make([]cases.Reading, len(paths))
+	for i, path := range paths {
+		readings[i] = cases.Reading{Source: path, Account: "reading nothing", Error: "it is in no format that docket imports"}
+		for _, importer := range d.importers() {
+			reading, err := importer(ctx, who, path)
+			if err != nil {
+				return nil, err
+			}
+			if reading != nil {
+				readings[i] = *reading
+				break
+			}
+		}
+	}
+	return readings, nil
+}
