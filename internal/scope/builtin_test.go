@@ -31,6 +31,7 @@ func TestToolArguments(t *testing.T) {
 		{"metachar-mismatch", true, record("The agent's command parser misreads a token, so an unsafe call passes as safe.")},
 		{"query-injection", true, record("Stacked statements get past the read-only mode of a database MCP server.")},
 		{"code-injection", true, record("A caller escapes the sandbox of an MCP server. Deployments on stdio are harder to reach.")},
+		{"ssrf-url", true, record("SSRF in the function get of the file internal/tools/web.go in Acme.")},
 
 		{"endpoint-authz", false, record("The MCP endpoint has no authentication. Servers that spawn a stdio command are not affected.")},
 		{"endpoint-authz", false, record("An MCP route lacks authorization, so anyone can execute the tools.", 78, 862)},
@@ -42,6 +43,11 @@ func TestToolArguments(t *testing.T) {
 		{"hostile-server", false, record("Command injection in a client that connects to a malicious MCP server.", 78)},
 		{"client-ui", false, record("Stored XSS in an MCP client leads to code execution.", 94)},
 		{"web-route", false, record("Path traversal in POST /api/v1/files of an agent platform.", 22)},
+		{"web-feature", false, record("Path traversal in the file server/api/images.py of an agent platform.", 22)},
+		{"web-application", false, record("The dashboard of an MCP gateway allows SQL injection.", 89)},
+		{"stored-input", false, record("The backup of an agent follows links, so an attacker who can plant a symlink reads other files.", 59)},
+		{"client-side", false, record("Command injection in the OAuth sign-in of an MCP proxy.", 78)},
+		{"build-pipeline", false, record("Prompt injection into .github/workflows/triage.yml runs commands.")},
 		{"other", false, record("Path traversal in an FTP daemon.", 22)},
 	} {
 		if v := p.Judge(tt.record); v.Shape != tt.shape || v.Candidate != tt.candidate {

@@ -26,7 +26,7 @@ lists:
 # Phrases that look like evidence and are not.
 ignore:
   - is a|an ... tool|toolkit
-  - cli|command-line|developer|development|coding|build|testing|internal|other tool
+  - cli|command-line|developer|development|coding|build|testing|other tool
   - not in|via|through ... tool handler|call|argument|input
   - shell false
   - metadata|token|authorization|arbitrary|internal|backend|attacker's endpoint
@@ -311,6 +311,7 @@ out:
 
   - name: memory-safety
     description: the flaw is in how native code handles memory
+    weight: 7
     words: [buffer-overflow|use-after-free|out-of-bounds|heap-corruption]
     cwes: [119, 120, 121, 122, 125, 190, 416, 787]
 
@@ -411,15 +412,22 @@ roles:
         - http request ... trigger
 
     - name: web-feature
-      description: the flaw is in a feature of a web application, which no agent calls
+      description: the flaw is in a web feature, and the record names no tool or MCP server
       weight: 6
       unless: *a-tool
       words:
-        - endpoint|route|controller|upload|login|webhook|dashboard|webui|web-ui|web-interface|multipart
-        - knowledge-base|request-body|websocket|api-server
+        - endpoint|route|upload|knowledge-base|request-body|websocket|api-server
         - post|get request|parameter
         - of|in the file|component ... api|http
         - any authenticated|logged-in|registered|normal user
+
+    - name: web-application
+      description: the flaw is in the web application around the tools, even if it speaks MCP
+      weight: 6
+      unless: *a-stated-caller
+      words:
+        - controller|login|webhook|dashboard|webui|web-ui|web-interface|multipart|file-upload
+        - api ... endpoint|route
 
     - name: http-header
       description: the value arrives in an HTTP header
