@@ -85,17 +85,17 @@ func closingLine(s *desk.Summary) string {
 // The lines of "run --json". Each has a type.
 type (
 	sourceLine struct {
-		Type          string `json:"type"`
-		cases.Reading `json:",inline"`
-		Counts        *watch.Account `json:"counts,omitzero"`
+		Type string `json:"type"`
+		cases.Reading
+		Counts *watch.Account `json:"counts,omitzero"`
 	}
 	caseLine struct {
-		Type      string `json:"type"`
-		cases.Row `json:",inline"`
+		Type string `json:"type"`
+		cases.Row
 	}
 	effectLine struct {
-		Type         string `json:"type"`
-		cases.Effect `json:",inline"`
+		Type string `json:"type"`
+		cases.Effect
 	}
 	summaryLine struct {
 		Type     string      `json:"type"`

@@ -110,7 +110,7 @@ func parseExpiry(header string) time.Time {
 
 // A Profile is the public record of a user.
 type Profile struct {
-	User        `json:",inline"`
+	User
 	PublicRepos int       `json:"public_repos"`
 	Followers   int       `json:"followers"`
 	Created     time.Time `json:"created_at"`
