@@ -21,7 +21,7 @@ type floor struct {
 // own, and from its own unless that keeps its packages apart.
 var floors = []floor{
 	{"the command line", false, "cli"},
-	{"doors", true, "term web mcp"},
+	{"doors", true, "term web webhook mcp"},
 	{"the desk", false, "desk worker"},
 	{"jobs", true, "watch setup intake disclosure packet history threat claim"},
 	{"the way out", false, "outbox"},

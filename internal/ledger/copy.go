@@ -16,7 +16,7 @@ const indexBatch = 20_000
 // tables lists what a copy takes, with each table after those that it refers
 // to. The search index is rebuilt instead, as it differs between databases.
 func tables() []string {
-	return []string{"cases", "names", "tallies", "events", "records", "effects", "marks"}
+	return []string{"cases", "names", "tallies", "events", "records", "effects", "marks", "receipts", "arrivals", "windows"}
 }
 
 // CopyTo copies the ledger, as it is at one moment, into an empty one on either

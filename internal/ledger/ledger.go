@@ -38,6 +38,8 @@ type dialect interface {
 	takeTurn(ctx context.Context, tx *sql.Tx) error
 	// lock waits for a named lock, which dies with its process.
 	lock(ctx context.Context, name string) (unlock func(), err error)
+	// openQueue connects to where River keeps its tables.
+	openQueue() (*Queue, error)
 
 	// indexSQL inserts the words $2 at the place $1.
 	indexSQL() string

@@ -25,17 +25,10 @@ func OpenSQLite(ctx context.Context, path string, now Clock) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	// SQLite would create the file readable by everyone. An existing file is
-	// left unopened: closing it would drop this process's locks on it.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
+	dsn, err := privateDatabase(path)
+	if err != nil {
 		return nil, fmt.Errorf("ledger: %w", err)
 	}
-
-	dsn := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(60000)&_pragma=trusted_schema(0)"
 	readers, err := sql.Open("sqlite", dsn+"&_pragma=query_only(1)")
 	if err != nil {
 		return nil, fmt.Errorf("ledger: open %s: %w", path, err)
@@ -47,6 +40,21 @@ func OpenSQLite(ctx context.Context, path string, now Clock) (*Ledger, error) {
 	}
 	writer.SetMaxOpenConns(1)
 	return open(ctx, sqlite{path}, readers, writer, now)
+}
+
+// privateDatabase creates a database's file if need be, and returns the start of
+// its data source name.
+func privateDatabase(path string) (dsn string, err error) {
+	// SQLite would create the file readable by everyone. An existing file is
+	// left unopened: closing it would drop this process's locks on it.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	return (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(60000)&_pragma=trusted_schema(0)", nil
 }
 
 type sqlite struct{ path string }

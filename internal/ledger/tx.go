@@ -37,9 +37,6 @@ func newTx(sqlTx *sql.Tx, d dialect, now time.Time) *Tx {
 // Now returns the time at which the transaction's changes are recorded.
 func (tx *Tx) Now() time.Time { return tx.now }
 
-// SQL returns the underlying transaction, for a job queue that must enqueue in it.
-func (tx *Tx) SQL() *sql.Tx { return tx.statements.tx }
-
 func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
 	stmt, err := tx.statements.prepare(ctx, query)
 	if err != nil {

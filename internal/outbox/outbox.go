@@ -75,7 +75,7 @@ type lane struct {
 // tried, as they ended. Once an effect fails, the later ones of its case wait
 // behind it. An error means that the ledger failed or that ctx ended.
 func (o *Outbox) Flush(ctx context.Context, opts Options) ([]*cases.Effect, error) {
-	if waiting, err := o.Ledger.Unsettled(ctx); err != nil || !slices.ContainsFunc(waiting, opts.selects) {
+	if due, err := o.Due(ctx, opts); err != nil || !due {
 		return nil, err
 	}
 	unlock, err := o.Ledger.Lock(ctx, "send")
@@ -89,6 +89,33 @@ func (o *Outbox) Flush(ctx context.Context, opts Options) ([]*cases.Effect, erro
 	}
 
 	var tried []*cases.Effect
+	err = o.eachReady(waiting, opts, func(sender Sender, e *cases.Effect) (*cases.Effect, error) {
+		e, err := o.attempt(ctx, sender, e.ID)
+		if err == nil {
+			tried = append(tried, e)
+		}
+		return e, err
+	})
+	return tried, err
+}
+
+// Due reports whether a flush would try anything.
+func (o *Outbox) Due(ctx context.Context, opts Options) (bool, error) {
+	waiting, err := o.Ledger.Unsettled(ctx)
+	if err != nil {
+		return false, err
+	}
+	due := false
+	err = o.eachReady(waiting, opts, func(_ Sender, e *cases.Effect) (*cases.Effect, error) {
+		due = true
+		return e, nil
+	})
+	return due, err
+}
+
+// eachReady calls try for each effect whose turn it is. Try returns the effect
+// as it then stands, which decides whether the next of its lane may follow.
+func (o *Outbox) eachReady(waiting []*cases.Effect, opts Options, try func(Sender, *cases.Effect) (*cases.Effect, error)) (err error) {
 	blocked := map[lane]bool{}
 	for _, e := range waiting {
 		sender, known := o.Senders[e.Action.Type]
@@ -97,14 +124,13 @@ func (o *Outbox) Flush(ctx context.Context, opts Options) ([]*cases.Effect, erro
 		}
 		l := lane{e.Case, sender.Destination(e)}
 		if !blocked[l] && o.ready(e, opts) {
-			if e, err = o.attempt(ctx, sender, e.ID); err != nil {
-				return tried, err
+			if e, err = try(sender, e); err != nil {
+				return err
 			}
-			tried = append(tried, e)
 		}
 		blocked[l] = blocked[l] || (e.Case != 0 && !e.State.Settled())
 	}
-	return tried, nil
+	return nil
 }
 
 func (opts Options) selects(e *cases.Effect) bool {
