@@ -22,6 +22,7 @@ type Config struct {
 	Watch   Watch   `yaml:"watch"`
 
 	Intake      Intake      `yaml:"intake"`
+	Source      IssueSource `yaml:"source"` // read into Intake
 	LLM         LLM         `yaml:"llm"`
 	Webhooks    Webhooks    `yaml:"webhooks"`
 	Serve       Serve       `yaml:"serve"`
