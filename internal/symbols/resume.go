@@ -1,0 +1,69 @@
+package symbols
+
+import "bytes"
+
+// Resume returns an offset at which a lexer can start in order to read src
+// from at: at itself, or the start of the comment or string that holds it.
+// Clean is an earlier offset known to lie outside both, such as 0.
+//
+// It lexes only the lines that may open something long, and so is many times
+// faster than lexing from clean.
+func Resume(lang Language, src []byte, clean, at int) int {
+	openers := syntaxes[lang].longOpeners
+	next := [len(openers)]int{-1, -1}
+	for clean < at {
+		target := at
+		for i, opener := range openers {
+			if opener == "" {
+				continue
+			}
+			if next[i] < clean {
+				next[i] = through(src[:at], clean, opener)
+			}
+			target = min(target, next[i])
+		}
+		start, end := lexUpTo(lang, src, nearestStart(lang, src, clean, target), target)
+		if end > at {
+			return start
+		}
+		clean = max(end, target)
+		for i := range next {
+			if next[i] <= clean {
+				next[i] = -1
+			}
+		}
+	}
+	return at
+}
+
+// nearestStart returns the start of target's line or, if a block comment may
+// be open there, of an earlier line on which none is.
+func nearestStart(lang Language, src []byte, clean, target int) int {
+	start := clean + bytes.LastIndexByte(src[clean:target], '\n') + 1
+	if !syntaxes[lang].slashComments {
+		return start
+	}
+	for i := start - 1; i > clean; i-- {
+		if src[i] != '*' {
+			continue
+		}
+		switch {
+		case src[i+1] == '/' && lang != Rust: // Rust's comments nest
+			return start
+		case src[i-1] == '/':
+			i = clean + bytes.LastIndexByte(src[clean:i], '\n') + 1
+			start = i
+		}
+	}
+	return start
+}
+
+// lexUpTo returns the bounds of the last token that starts in src[from:target].
+func lexUpTo(lang Language, src []byte, from, target int) (start, end int) {
+	start, end = from, from
+	var t Token
+	for lexer := NewLexer(lang, src, from); end < target && lexer.Next(&t) && t.Offset < target; {
+		start, end = t.Offset, t.End()
+	}
+	return start, end
+}
