@@ -1,0 +1,80 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/ledger"
+)
+
+const (
+	// arrivalBatch is how many events one transaction takes to their cases.
+	// Deliveries wait for that transaction before they are answered.
+	arrivalBatch = 16
+	// receiptAge is twice as long as GitHub lets a delivery be sent again.
+	receiptAge = 14 * 24 * time.Hour
+)
+
+func (d *Desk) arrivalsWait(ctx context.Context) (bool, error) {
+	arrivals, err := d.ledger.Arrivals(ctx, 0, 1)
+	return len(arrivals) > 0, err
+}
+
+// takeArrivals takes the events of accepted deliveries to their cases, in the
+// order in which they came. One that cannot be taken stays, and holds up no other.
+func (d *Desk) takeArrivals(ctx context.Context, p *pass) error {
+	reading := cases.Reading{Source: "webhook"}
+	var taken int
+	for after := int64(0); ; {
+		batch, err := d.ledger.Arrivals(ctx, after, arrivalBatch)
+		if err != nil {
+			return err
+		}
+		if len(batch) == 0 {
+			break
+		}
+		after = batch[len(batch)-1].ID
+		if d.takeBatch(ctx, batch) == nil {
+			taken += len(batch)
+			continue
+		}
+		for i, a := range batch {
+			if err := d.takeBatch(ctx, batch[i:i+1]); err != nil {
+				reading.Error = fmt.Sprintf("an accepted %s event waits: %v", a.Event, err)
+				continue
+			}
+			taken++
+		}
+	}
+	reading.Account = fmt.Sprintf("%d taken to their cases", taken)
+	if err := d.report(ctx, p, reading); err != nil || reading.Error == "" {
+		return err
+	}
+	return errors.New("not every accepted event has reached its case")
+}
+
+func (d *Desk) takeBatch(ctx context.Context, batch []ledger.Arrival) error {
+	kinds := d.eventKinds()
+	return d.ledger.Update(ctx, func(tx *ledger.Tx) error {
+		for _, a := range batch {
+			kind, known := kinds[a.Event]
+			if !known {
+				return errors.New("this docket does not know the event")
+			}
+			if err := kind.take(ctx, tx, a.Doc); err != nil {
+				return err
+			}
+			if err := tx.Dismiss(ctx, a); err != nil {
+				return err
+			}
+		}
+		return askFor(ctx, tx, taskAssess)
+	})
+}
+
+func (d *Desk) pruneDeliveries(ctx context.Context, _ *pass) error {
+	return d.ledger.Update(ctx, func(tx *ledger.Tx) error { return tx.PruneDeliveries(ctx, receiptAge) })
+}
