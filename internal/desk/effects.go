@@ -12,12 +12,17 @@ import (
 // Send sends the approved effects and returns those that it tried. An untrusted
 // workspace sends nothing: its effects wait in the outbox.
 func (d *Desk) Send(ctx context.Context, who Person, opts outbox.Options) ([]*cases.Effect, error) {
-	if !d.workspace.Trusted || d.rehearsal {
+	if !d.sends() {
 		return nil, nil
 	}
-	box := outbox.Outbox{Ledger: d.ledger, Senders: d.senders(), Clearance: d.workspace.Confidential.Allow, Now: d.now}
-	tried, err := box.Flush(ctx, opts)
+	tried, err := d.outbox().Flush(ctx, opts)
 	return who.visible(tried), err
+}
+
+func (d *Desk) sends() bool { return d.workspace.Trusted && !d.rehearsal }
+
+func (d *Desk) outbox() *outbox.Outbox {
+	return &outbox.Outbox{Ledger: d.ledger, Senders: d.senders(), Clearance: d.workspace.Confidential.Allow, Now: d.now}
 }
 
 // Outbox lists the effects that wait or have failed, or with all set, every one.
