@@ -2,9 +2,10 @@
 //
 // A repository's own configuration can name programs that git starts: a file
 // system monitor, hooks, a pager, diff and filter drivers, a transport for
-// missing objects. [Run] is the one place that starts git, and it lets none of
-// them run. It offers only commands that read, passes on no secret, ignores
-// the system's and the user's configuration, and never uses the network.
+// missing objects. This package is the one place that starts git, and it lets
+// none of them run. It passes on no secret and ignores the system's and the
+// user's configuration. [Run] offers only commands that read; [Clone] alone
+// writes, and uses the network.
 package gitcmd
 
 import (
@@ -61,16 +62,32 @@ func run(ctx context.Context, dir string, limit int, args []string) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
+	out, err := invocation{dir: dir, limit: limit, args: hardened}.run(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("run git %s in %s: %w", args[0], dir, err)
+	}
+	return out, nil
+}
+
+// An invocation is one start of git.
+type invocation struct {
+	dir   string
+	args  []string
+	env   []string // overrides the scrubbed environment
+	limit int      // of standard output
+}
+
+func (in invocation) run(ctx context.Context) ([]byte, error) {
 	git, err := exec.LookPath("git")
 	if err != nil || !filepath.IsAbs(git) {
 		return nil, ErrNotInstalled
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	stdout := boundedBuffer{limit: limit, overflow: func() { stop(ErrTooMuchOutput) }}
+	stdout := boundedBuffer{limit: in.limit, overflow: func() { stop(ErrTooMuchOutput) }}
 	stderr := boundedBuffer{limit: maxDiagnostics, overflow: func() {}}
-	cmd := exec.CommandContext(ctx, git, hardened...)
-	cmd.Dir, cmd.Env = dir, environment(git)
+	cmd := exec.CommandContext(ctx, git, in.args...)
+	cmd.Dir, cmd.Env = in.dir, append(environment(git), in.env...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.WaitDelay = time.Second
 
@@ -82,7 +99,7 @@ func run(ctx context.Context, dir string, limit int, args []string) ([]byte, err
 		err = context.Cause(ctx)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("run git %s in %s: %w", args[0], dir, err)
+		return nil, err
 	}
 	return stdout.kept.Bytes(), nil
 }
@@ -103,7 +120,11 @@ func harden(args []string) ([]string, error) {
 	default:
 		return nil, fmt.Errorf("run git %s: not known to be safe in a hostile checkout", args[0])
 	}
-	return slices.Concat([]string{
+	return slices.Concat(safeOptions(), args[:1], flags, args[1:]), nil
+}
+
+func safeOptions() []string {
+	return []string{
 		"--no-pager",
 		"-c", "core.fsmonitor=",
 		"-c", "core.hooksPath=" + os.DevNull,
@@ -119,7 +140,7 @@ func harden(args []string) ([]string, error) {
 		// The ownership check guards against these same programs, and the
 		// user's exceptions to it are in a file that is not read.
 		"-c", "safe.directory=*",
-	}, args[:1], flags, args[1:]), nil
+	}
 }
 
 // environment is built from nothing, so that no secret and no GIT_ variable of

@@ -1,0 +1,59 @@
+package gitcmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ErrBadSource reports a source that [Clone] does not take.
+var ErrBadSource = errors.New("the source must be an https URL without credentials, or an absolute path")
+
+// Clone copies the branches and tags of source into a new bare repository at
+// the absolute path dir. The source is an https URL or an absolute local path.
+//
+// It sends no credentials, follows redirects to https only, leaves submodules
+// out, installs no hooks, and gives up on a transfer that stalls for a minute.
+// Of the caller's environment, which getenv reads, git sees only the settings
+// for a proxy and for certificate authorities.
+func Clone(ctx context.Context, source, dir string, getenv func(string) string) error {
+	protocol, err := protocolOf(source)
+	if err != nil {
+		return fmt.Errorf("clone: %w", err)
+	}
+	env := []string{"GIT_ALLOW_PROTOCOL=" + protocol}
+	for _, name := range []string{"https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO"} {
+		if value := getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	_, err = invocation{dir: filepath.Dir(dir), limit: MaxOutput, env: env, args: append(safeOptions(),
+		"-c", "credential.helper=",
+		"-c", "core.askPass=",
+		"-c", "http.lowSpeedLimit=1000",
+		"-c", "http.lowSpeedTime=60",
+		"-c", "transfer.bundleURI=false",
+		// Without --no-local git would copy links and alternates as they are.
+		"clone", "--quiet", "--bare", "--no-local", "--no-recurse-submodules", "--template=", "--", source, dir,
+	)}.run(ctx)
+	if err != nil {
+		return fmt.Errorf("clone %s: %w", source, err)
+	}
+	return nil
+}
+
+func protocolOf(source string) (string, error) {
+	if filepath.IsAbs(source) {
+		_, err := os.Stat(source)
+		return "file", err
+	}
+	u, err := url.Parse(source)
+	if err != nil || !strings.HasPrefix(source, "https://") || u.Hostname() == "" || u.User != nil || strings.ContainsAny(source, "?#") {
+		return "", ErrBadSource
+	}
+	return "https", nil
+}

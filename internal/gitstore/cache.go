@@ -1,0 +1,108 @@
+package gitstore
+
+import "math/bits"
+
+const (
+	cacheSize     = 48 << 20
+	spareSize     = 16 << 20
+	entryOverhead = 128
+)
+
+// An object is the contents of a git object, and its links in a cache.
+type object struct {
+	kind kind
+	data []byte
+
+	key          uint64
+	lentIn       uint64 // the round in which a caller last received data
+	newer, older *object
+}
+
+// A cache keeps the packed objects that were used last, since they are the
+// likely bases of the next. It reuses the buffers of those that it drops: a
+// pass over history builds gigabytes of objects, and clearing and collecting
+// that much memory would cost more than the reading.
+type cache struct {
+	objects map[uint64]*object
+	ring    object // older is the newest object and newer the oldest
+	size    int
+	round   uint64
+
+	spare     map[int][][]byte // by capacity
+	spareSize int
+}
+
+func newCache() *cache {
+	c := &cache{objects: map[uint64]*object{}, spare: map[int][][]byte{}, round: 1}
+	c.ring.newer, c.ring.older = &c.ring, &c.ring
+	return c
+}
+
+func (at place) key() uint64 { return at.pack.number<<44 ^ at.offset }
+
+// lend returns an object's data, which stays intact until the next reclaim.
+func (c *cache) lend(o *object) []byte {
+	o.lentIn = c.round
+	return o.data
+}
+
+// reclaim declares that no data lent so far is still in use.
+func (c *cache) reclaim() { c.round++ }
+
+func (c *cache) get(at place) *object {
+	o := c.objects[at.key()]
+	if o != nil {
+		o.unlink()
+		c.link(o)
+	}
+	return o
+}
+
+func (c *cache) put(at place, k kind, data []byte) *object {
+	c.size += cap(data) + entryOverhead
+	for c.size > cacheSize && len(c.objects) > 0 {
+		oldest := c.ring.newer
+		oldest.unlink()
+		delete(c.objects, oldest.key)
+		c.size -= cap(oldest.data) + entryOverhead
+		if oldest.lentIn != c.round {
+			c.free(oldest.data)
+		}
+	}
+	o := &object{kind: k, data: data, key: at.key()}
+	c.objects[o.key] = o
+	c.link(o)
+	return o
+}
+
+func (c *cache) link(o *object) {
+	o.newer, o.older = &c.ring, c.ring.older
+	o.newer.older, o.older.newer = o, o
+}
+
+func (o *object) unlink() { o.newer.older, o.older.newer = o.older, o.newer }
+
+// alloc returns a buffer of arbitrary contents. Capacities come in four steps
+// for each doubling, so that one version of a file fits where another was.
+func (c *cache) alloc(size int) []byte {
+	step := 1 << max(bits.Len(uint(size))-3, 6)
+	capacity := (size/step + 1) * step
+	spare := c.spare[capacity]
+	if len(spare) == 0 {
+		return make([]byte, size, capacity)
+	}
+	last := len(spare) - 1
+	buffer := spare[last]
+	spare[last], c.spare[capacity] = nil, spare[:last]
+	c.spareSize -= capacity
+	return buffer[:size]
+}
+
+func (c *cache) free(buffer []byte) {
+	if c.spareSize > spareSize {
+		clear(c.spare)
+		c.spareSize = 0
+	}
+	c.spareSize += cap(buffer)
+	c.spare[cap(buffer)] = append(c.spare[cap(buffer)], buffer)
+}

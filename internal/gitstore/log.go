@@ -1,0 +1,190 @@
+package gitstore
+
+import (
+	"container/heap"
+	"context"
+	"slices"
+)
+
+// Log returns the commits that are reachable from include and not from exclude,
+// in the order of git log: by committer date, newest first, with each commit
+// after a child of it. With exclusions it reads little more than it returns.
+func (r *Repo) Log(ctx context.Context, include, exclude []ID) ([]*Commit, error) {
+	w := r.newWalk(ctx)
+	if err := w.paint(exclude, settled); err != nil {
+		return nil, err
+	}
+	if err := w.paint(include, fromOne); err != nil {
+		return nil, err
+	}
+	// Clocks can be wrong, so an old excluded commit may still lead to one that
+	// is listed. Like git, look a few commits past the point where none should.
+	const slop = 5
+	var listed []*node
+	for spare := slop; len(w.queue) > 0 && spare > 0; {
+		n := w.pop()
+		if err := w.paint(n.Parents, n.marks); err != nil {
+			return nil, err
+		}
+		if n.marks&settled == 0 {
+			listed = append(listed, n)
+		}
+		if spare--; w.unsettled > 0 || len(listed) > 0 && n.date >= listed[len(listed)-1].date {
+			spare = slop
+		}
+	}
+	commits := make([]*Commit, 0, len(listed))
+	for _, n := range listed {
+		if n.marks&settled == 0 {
+			commits = append(commits, n.Commit)
+		}
+	}
+	return commits, nil
+}
+
+// IsAncestor reports whether ancestor is reachable from descendant, or is it.
+func (r *Repo) IsAncestor(ctx context.Context, ancestor, descendant ID) (bool, error) {
+	common, err := r.commonAncestors(ctx, ancestor, descendant)
+	return slices.Contains(common, ancestor), err
+}
+
+// MergeBase returns the newest common ancestor of two commits that is not an
+// ancestor of another one, and the zero ID if they share no history.
+func (r *Repo) MergeBase(ctx context.Context, a, b ID) (ID, error) {
+	common, err := r.commonAncestors(ctx, a, b)
+	if err != nil || len(common) == 0 {
+		return ID{}, err
+	}
+	best := common[0]
+	for _, other := range common[1:] {
+		superseded, err := r.IsAncestor(ctx, best, other)
+		if err != nil {
+			return ID{}, err
+		}
+		if superseded {
+			best = other
+		}
+	}
+	return best, nil
+}
+
+// commonAncestors returns the best common ancestors, and where clocks were wrong
+// some of their ancestors too.
+func (r *Repo) commonAncestors(ctx context.Context, a, b ID) ([]ID, error) {
+	w := r.newWalk(ctx)
+	if err := w.paint([]ID{a}, fromOne); err != nil {
+		return nil, err
+	}
+	err := w.paint([]ID{b}, fromOther)
+	var common []ID
+	for err == nil && w.unsettled > 0 {
+		n := w.pop()
+		marks := n.marks
+		if marks == fromOne|fromOther {
+			common, marks = append(common, n.ID), marks|settled
+		}
+		err = w.paint(n.Parents, marks)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return common, nil
+}
+
+// marks say from where a walk has reached a commit.
+type marks uint8
+
+const (
+	fromOne marks = 1 << iota
+	fromOther
+	settled // of no more interest, like all its ancestors
+)
+
+type node struct {
+	*Commit
+	date   int64
+	turn   int // breaks ties between dates: first come, first served
+	marks  marks
+	queued bool
+}
+
+// A walk spreads marks from commits to their parents, newest commit first.
+type walk struct {
+	ctx       context.Context
+	reader    *Reader
+	nodes     map[ID]*node
+	queue     queue
+	turns     int
+	unsettled int // among the queued
+	bytes     int64
+}
+
+func (r *Repo) newWalk(ctx context.Context) *walk {
+	return &walk{ctx: ctx, reader: r.NewReader(), nodes: map[ID]*node{}}
+}
+
+// paint marks commits, and queues those that gain a mark.
+func (w *walk) paint(ids []ID, m marks) error {
+	for _, id := range ids {
+		n, err := w.node(id)
+		if err != nil {
+			return err
+		}
+		if n.marks&m == m {
+			continue
+		}
+		if n.queued && n.marks&settled == 0 {
+			w.unsettled--
+		}
+		if n.marks |= m; n.marks&settled == 0 {
+			w.unsettled++
+		}
+		if !n.queued {
+			w.turns++
+			n.turn, n.queued = w.turns, true
+			heap.Push(&w.queue, n)
+		}
+	}
+	return w.ctx.Err()
+}
+
+func (w *walk) node(id ID) (*node, error) {
+	if n := w.nodes[id]; n != nil {
+		return n, nil
+	}
+	c, err := w.reader.Commit(id)
+	if err != nil {
+		return nil, err
+	}
+	if w.bytes += int64(c.size); w.bytes > maxLogBytes {
+		return nil, tooMany(maxLogBytes, "bytes of commits")
+	}
+	n := &node{Commit: c, date: c.Committer.When.Unix()}
+	w.nodes[id] = n
+	return n, nil
+}
+
+func (w *walk) pop() *node {
+	n := heap.Pop(&w.queue).(*node)
+	if n.queued = false; n.marks&settled == 0 {
+		w.unsettled--
+	}
+	return n
+}
+
+// A queue implements [heap.Interface].
+type queue []*node
+
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(n any)   { *q = append(*q, n.(*node)) }
+
+func (q queue) Less(i, j int) bool {
+	return q[i].date > q[j].date || q[i].date == q[j].date && q[i].turn < q[j].turn
+}
+
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}

@@ -1,0 +1,158 @@
+package gitstore
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Reader reads objects for one goroutine. It caches up to 64 MiB, so keep one
+// for as long as the work lasts. What it returns is the caller's to keep.
+type Reader struct {
+	repo     *Repo
+	cache    *cache
+	inflater inflater
+	file     bufio.Reader
+	chain    []packed
+	delta    []byte
+}
+
+// NewReader returns a reader, which needs no closing.
+func (r *Repo) NewReader() *Reader { return &Reader{repo: r, cache: newCache()} }
+
+// Blob returns the contents of a file. See [Skippable] for its errors.
+func (r *Reader) Blob(id ID) ([]byte, error) {
+	r.cache.reclaim()
+	data, err := r.borrow(id, kindBlob)
+	return bytes.Clone(data), err
+}
+
+// borrow returns an object's data, which is valid until the cache reclaims it.
+func (r *Reader) borrow(id ID, want kind) ([]byte, error) {
+	o, err := r.object(id)
+	if err == nil && o.kind != want {
+		err = corrupt("it is a " + o.kind.String())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read %s %s: %w", want, id.Short(), err)
+	}
+	return r.cache.lend(o), nil
+}
+
+func (r *Reader) object(id ID) (o *object, err error) {
+	defer catchFault(debug.SetPanicOnFault(true), &err)
+	if int(id.size) != r.repo.hashSize {
+		return nil, &MissingError{id}
+	}
+	for _, p := range r.repo.packs {
+		if offset, ok := p.find(id.raw()); ok {
+			return r.unpack(place{p, offset})
+		}
+	}
+	return r.loose(id)
+}
+
+// unpack builds a packed object, and caches each step on the way.
+func (r *Reader) unpack(at place) (*object, error) {
+	o, err := r.findBase(at)
+	if err != nil {
+		return nil, err
+	}
+	var built int64
+	for _, link := range slices.Backward(r.chain) {
+		r.delta = slices.Grow(r.delta[:0], int(link.size))[:link.size]
+		if err := r.inflater.inflate(r.delta, link.deflated); err != nil {
+			return nil, err
+		}
+		data, err := applyDelta(o.data, r.delta, r.cache.alloc)
+		if err != nil {
+			return nil, err
+		}
+		if built += int64(len(data) + len(r.delta)); built > maxChainBytes {
+			return nil, tooMany(maxChainBytes, "bytes in a chain of deltas")
+		}
+		o = r.cache.put(link.place, o.kind, data)
+	}
+	return o, nil
+}
+
+// findBase follows deltas to a whole or cached object, and notes them in r.chain.
+func (r *Reader) findBase(at place) (*object, error) {
+	for r.chain = r.chain[:0]; len(r.chain) < maxDeltaDepth; {
+		link, err := at.header()
+		if err != nil {
+			return nil, err
+		}
+		if o := r.cache.get(at); o != nil {
+			return o, nil
+		}
+		if link.size > MaxObjectSize {
+			return nil, &TooLargeError{link.size}
+		}
+		switch link.kind {
+		case kindOffsetDelta:
+			at.offset = link.baseOffset
+		case kindIDDelta:
+			// A stored pack holds the bases of all its deltas. If this one
+			// does not, the offset is zero, which header refuses.
+			at.offset, _ = at.pack.find(link.baseID)
+		default:
+			data := r.cache.alloc(int(link.size))
+			if err := r.inflater.inflate(data, link.deflated); err != nil {
+				return nil, err
+			}
+			return r.cache.put(at, link.kind, data), nil
+		}
+		r.chain = append(r.chain, link)
+	}
+	return nil, corrupt(fmt.Sprintf("deltas form a loop, or a chain of more than %d", maxDeltaDepth))
+}
+
+func (r *Reader) loose(id ID) (*object, error) {
+	digits := id.String()
+	for _, store := range r.repo.stores {
+		file, _, err := store.open(digits[:2] + "/" + digits[2:])
+		if unlessAbsent(err) != nil {
+			return nil, err
+		}
+		if err == nil {
+			o, err := r.parseLoose(file)
+			_ = file.Close() // it was only read
+			return o, err
+		}
+	}
+	return nil, &MissingError{id}
+}
+
+func (r *Reader) parseLoose(file io.Reader) (*object, error) {
+	r.file.Reset(file)
+	if err := r.inflater.start(&r.file); err != nil {
+		return nil, err
+	}
+	header := make([]byte, 0, 32)
+	for !bytes.HasSuffix(header, []byte{0}) && len(header) < cap(header) {
+		header = header[:len(header)+1]
+		if _, err := io.ReadFull(r.inflater.stream, header[len(header)-1:]); err != nil {
+			return nil, badStream(err)
+		}
+	}
+	name, digits, _ := strings.Cut(string(header[:len(header)-1]), " ")
+	size, err := strconv.ParseUint(digits, 10, 64)
+	k := kindCommit
+	for k <= kindTag && k.String() != name {
+		k++
+	}
+	if err != nil || k > kindTag {
+		return nil, corrupt("bad header of loose object")
+	}
+	if size > MaxObjectSize {
+		return nil, &TooLargeError{size}
+	}
+	o := &object{kind: k, data: make([]byte, size)}
+	return o, r.inflater.finish(o.data)
+}
