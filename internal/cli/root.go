@@ -74,6 +74,7 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 	group("Setting up",
 		a.initCommand(),
 		a.trustCommand(),
+		a.tokenCommand(),
 		a.doctorCommand(),
 	)
 	return root

@@ -26,6 +26,7 @@ type Config struct {
 	LLM         LLM         `yaml:"llm"`
 	Webhooks    Webhooks    `yaml:"webhooks"`
 	Serve       Serve       `yaml:"serve"`
+	Web         Web         `yaml:"web"`
 	Disclosures Disclosures `yaml:"disclosures"`
 	Notify      Notify      `yaml:"notify"`
 	Findings    Findings    `yaml:"findings"`

@@ -148,15 +148,17 @@ type edit func(*ledger.Tx, *cases.Case) ([]cases.Event, error)
 func (d *Desk) change(ctx context.Context, who Person, names []string, apply edit) (Outcome, error) {
 	var outcome Outcome
 	var ids []cases.ID
+	var moves []move
 	err := d.ledger.Update(ctx, func(tx *ledger.Tx) error {
 		for _, name := range names {
-			c, err := tx.Find(ctx, name, who.PublicOnly)
+			c, err := who.take(ctx, tx, name)
 			if err != nil {
 				return err
 			}
 			if slices.Contains(ids, c.ID) {
 				continue
 			}
+			before := standingOf(c)
 			events, err := apply(tx, c)
 			if err == nil && len(events) > 0 {
 				err = d.save(ctx, tx, c, events...)
@@ -165,8 +167,14 @@ func (d *Desk) change(ctx context.Context, who Person, names []string, apply edi
 				return err
 			}
 			outcome.Cases, ids = append(outcome.Cases, c), append(ids, c.ID)
+			if before.differsFrom(c) {
+				moves = append(moves, move{c.ID, before, c.Version})
+			}
 		}
-		return nil
+		if len(moves) == 0 {
+			return nil
+		}
+		return lastMoves.Put(ctx, tx, string(who.Name), moves)
 	})
 	if err != nil || len(ids) == 0 {
 		return Outcome{}, err

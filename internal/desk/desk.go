@@ -29,6 +29,8 @@ type Desk struct {
 	// rehearsal is set on the throwaway desk of a dry run, which must write
 	// nothing outside its own ledger.
 	rehearsal bool
+	// journal sums up the log for the charts.
+	journal journal
 }
 
 // Options are what a desk takes from its surroundings.
@@ -38,13 +40,6 @@ type Options struct {
 	// Now and HTTP default to the real clock and a plain client.
 	Now  ledger.Clock
 	HTTP *http.Client
-}
-
-// A Person is whoever is at the desk.
-type Person struct {
-	Name cases.Actor
-	// PublicOnly hides confidential cases, as if they did not exist.
-	PublicOnly bool
 }
 
 // Open opens a workspace's desk.

@@ -55,6 +55,9 @@ func (d *Desk) Discard(ctx context.Context, who Person, ids []cases.EffectID) ([
 type verdict func(context.Context, *ledger.Tx, *cases.Effect, cases.Actor) error
 
 func (d *Desk) review(ctx context.Context, who Person, ids []cases.EffectID, give verdict) ([]*cases.Effect, error) {
+	if err := who.Require(cases.Triager); err != nil {
+		return nil, err
+	}
 	var reviewed []*cases.Effect
 	err := d.ledger.Update(ctx, func(tx *ledger.Tx) error {
 		for _, id := range ids {

@@ -1,0 +1,69 @@
+package desk
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"docket/internal/cases"
+	"docket/internal/ledger"
+)
+
+// An Audit is how the rules' verdicts have held up under review.
+type Audit struct {
+	// Upheld and Overturned count the filtered cases that a person has looked at.
+	Upheld, Overturned int
+	// Sample is drawn evenly from the filtered cases that nobody has.
+	Sample []*cases.Case
+}
+
+// Reviewed counts the verdicts that a person has looked at.
+func (a Audit) Reviewed() int { return a.Upheld + a.Overturned }
+
+// Rate is the share of the reviewed verdicts that were overturned, from 0 to 1.
+func (a Audit) Rate() float64 { return float64(a.Overturned) / float64(max(a.Reviewed(), 1)) }
+
+// Audit counts the reviews of filtered cases, and draws up to size more to review.
+func (d *Desk) Audit(ctx context.Context, who Person, size int) (Audit, error) {
+	var audit Audit
+	var pool []cases.ID
+	err := d.consult(ctx, func(j *journal) {
+		for id, c := range j.visible(who) {
+			switch {
+			case c.review == upheld:
+				audit.Upheld++
+			case c.review == overturned:
+				audit.Overturned++
+			case c.filtered:
+				pool = append(pool, id)
+			}
+		}
+	})
+	if err != nil {
+		return Audit{}, err
+	}
+	for i := range min(size, len(pool)) {
+		drawn := i + rand.N(len(pool)-i)
+		pool[i], pool[drawn] = pool[drawn], pool[i]
+		c, err := d.ledger.Case(ctx, pool[i])
+		if err != nil {
+			return Audit{}, err
+		}
+		if who.sees(c) {
+			audit.Sample = append(audit.Sample, c)
+		}
+	}
+	return audit, nil
+}
+
+func (p Person) sees(c *cases.Case) bool { return !p.PublicOnly || !c.Confidential }
+
+// Uphold records that a person read filtered cases and agrees with the rule.
+// [Desk.Reopen] overturns one.
+func (d *Desk) Uphold(ctx context.Context, who Person, names []string) (Outcome, error) {
+	return d.change(ctx, who, names, func(_ *ledger.Tx, c *cases.Case) ([]cases.Event, error) {
+		if c.State != cases.Filtered {
+			return nil, cases.Refuse("%s is %s, so no rule's verdict stands on it", c.ID, c.State)
+		}
+		return []cases.Event{{Actor: who.Name, Type: cases.EventUpheld, Text: "rightly filtered"}}, nil
+	})
+}

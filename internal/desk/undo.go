@@ -1,0 +1,76 @@
+package desk
+
+import (
+	"context"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/ledger"
+)
+
+// A standing is the part of a case that deciding and reopening change.
+type standing struct {
+	State      cases.State       `json:"state"`
+	Decision   *cases.Decision   `json:"decision,omitzero"`
+	Suggestion *cases.Suggestion `json:"suggestion,omitzero"`
+	Due        time.Time         `json:"due,omitzero"`
+	Overdue    bool              `json:"overdue,omitzero"`
+}
+
+func standingOf(c *cases.Case) standing {
+	return standing{c.State, c.Decision, c.Suggestion, c.Due, c.Overdue}
+}
+
+// A move is what one change did to one case.
+type move struct {
+	Case   cases.ID `json:"case"`
+	Before standing `json:"before"`
+	// Version is the case's version once moved.
+	Version int `json:"version"`
+}
+
+// lastMoves holds each person's latest decision or reopening, under their name.
+const lastMoves ledger.Topic[[]move] = "last-move"
+
+func (s standing) differsFrom(c *cases.Case) bool {
+	return s.State != c.State || s.Decision != c.Decision
+}
+
+// Undo puts the named cases back as they stood before the person's latest
+// decision or reopening, unless one has changed since. The log keeps both
+// steps, and nothing that was sent is called back.
+func (d *Desk) Undo(ctx context.Context, who Person, names []string) (Outcome, error) {
+	var moves []move
+	return d.change(ctx, who, names, func(tx *ledger.Tx, c *cases.Case) (_ []cases.Event, err error) {
+		if moves == nil {
+			if moves, err = lastMoves.Get(ctx, tx.Reader, string(who.Name)); err != nil {
+				return nil, err
+			}
+		}
+		for _, m := range moves {
+			if m.Case == c.ID {
+				return m.undo(ctx, tx, c, who)
+			}
+		}
+		return nil, cases.Refuse("your latest decision was not about %s, so %w: decide it anew, or reopen it", c.ID, ErrStale)
+	})
+}
+
+func (m move) undo(ctx context.Context, tx *ledger.Tx, c *cases.Case, who Person) ([]cases.Event, error) {
+	log, err := tx.Log(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, event := range log[max(0, len(log)-(c.Version-m.Version)):] {
+		if event.Type != cases.EventEffect && event.Type != cases.EventNote && event.Type != cases.EventAssigned {
+			return nil, cases.Refuse("%s has changed since you decided it, so %w: decide it anew, or reopen it", c.ID, ErrStale)
+		}
+	}
+	b := m.Before
+	c.State, c.Decision, c.Suggestion, c.Due, c.Overdue = b.State, b.Decision, b.Suggestion, b.Due, b.Overdue
+	text := "back to " + string(c.State)
+	if c.Decision != nil {
+		text += ": " + c.Decision.Disposition.String()
+	}
+	return []cases.Event{{Actor: who.Name, Type: cases.EventUndone, Text: text}}, nil
+}

@@ -1,0 +1,14 @@
+package web
+
+import (
+	"slices"
+
+	"docket/internal/web/auth"
+)
+
+// routes is the one table of all that is served behind the gate.
+func (s *Server) routes() []auth.Route {
+	return slices.Concat(
+		s.pageRoutes(),
+	)
+}
