@@ -110,3 +110,17 @@ func saysGenerated(content []byte) bool {
 	}
 	return false
 }
+
+// InlineTests returns the offset of the test module that ends a Rust file, or
+// the length of src if it has none.
+func InlineTests(lang Language, src []byte) int {
+	const marker = "\n#[cfg(test)]"
+	for at := 0; lang == Rust && at < len(src); {
+		at = through(src, at, marker)
+		item := bytes.TrimPrefix(bytes.TrimSpace(src[at:]), []byte("pub "))
+		if hasPrefix(item, "mod ") && bytes.HasSuffix(bytes.TrimSpace(item[:lineLength(item)]), []byte("{")) {
+			return at - len(marker)
+		}
+	}
+	return len(src)
+}

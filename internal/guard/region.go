@@ -1,0 +1,159 @@
+package guard
+
+import (
+	"bytes"
+	"strings"
+
+	"docket/internal/patch"
+	"docket/internal/symbols"
+)
+
+// maxLinesBack is how far above an edit its statement, or the header of its
+// block, is looked for.
+const maxLinesBack = 24
+
+// A region is a stretch of both contents that holds some edits and the start
+// of every guard that they may affect. Between regions the contents are equal.
+type region struct{ old, new extent }
+
+type extent struct {
+	start, end int
+	changed    int // lines
+}
+
+// join returns the region from the start of g to the end of next.
+func (g region) join(next region) region {
+	return region{
+		extent{g.old.start, next.old.end, g.old.changed + next.old.changed},
+		extent{g.new.start, next.new.end, g.new.changed + next.new.changed},
+	}
+}
+
+func (s *Scanner) appendRegions(regions []region, edits []patch.Edit) []region {
+	for _, e := range edits {
+		g := region{extent{e.Old.Start, e.Old.End, e.Old.Lines}, extent{e.New.Start, e.New.End, e.New.Lines}}
+		oldStart, newStart := s.before.affectedFrom(e.Old), s.after.affectedFrom(e.New)
+		for n := len(regions); n > 0 && (oldStart < regions[n-1].old.end || newStart < regions[n-1].new.end); n-- {
+			g, regions = regions[n-1].join(g), regions[:n-1]
+		}
+		back := max(0, g.old.start-oldStart, g.new.start-newStart)
+		g.old.start -= back
+		g.new.start -= back
+		regions = append(regions, g)
+	}
+	return regions
+}
+
+// affectedFrom returns where the first guard that span may be part of starts:
+// at its statement or, if it holds an exit, at the header of the exit's block.
+func (r *reader) affectedFrom(span patch.Span) int {
+	start := r.statementStart(span.Start)
+	if indent, ok := r.outermostExit(r.src[span.Start:span.End]); ok {
+		header := span.Start
+		for range maxLinesBack {
+			if header == 0 {
+				break
+			}
+			line := lineBefore(r.src, header)
+			header -= len(line)
+			if code := r.codeOf(line); len(code) > 0 && indentOf(line) < indent {
+				return min(start, r.statementStart(header))
+			}
+		}
+	}
+	return start
+}
+
+// outermostExit returns the least indentation of the lines that start with an exit.
+func (r *reader) outermostExit(text []byte) (indent int, found bool) {
+	lines := 0
+	for line := range bytes.Lines(text) {
+		if lines++; lines > maxLinesBack {
+			break
+		}
+		word := trimBlanks(line)
+		for i, c := range word {
+			if (c|0x20)-'a' >= 26 && c != '_' {
+				word = word[:i]
+				break
+			}
+		}
+		if r.exits[string(word)] && (!found || indentOf(line) < indent) {
+			indent, found = indentOf(line), true
+		}
+	}
+	return indent, found
+}
+
+// statementStart returns the start of the line on which the statement begins
+// that the line at start is part of. It may err on the early side.
+func (r *reader) statementStart(start int) int {
+	below := trimBlanks(r.src[start:])
+	for at, n := start, 0; at > 0 && n < maxLinesBack; n++ {
+		line := lineBefore(r.src, at)
+		at -= len(line)
+		code := r.codeOf(line)
+		if len(code) == 0 {
+			continue
+		}
+		if !continues(r.lang, code, below) {
+			break
+		}
+		start, below = at, code
+	}
+	return start
+}
+
+// continues reports whether one statement runs from the line above into below.
+func continues(lang symbols.Language, above, below []byte) bool {
+	last := above[len(above)-1]
+	switch {
+	case lang.NeedsSemicolons():
+		return last != ';' && last != '{' && last != '}'
+	case strings.IndexByte(`,([&|=+-*/%<>.\?!`, last) >= 0:
+		return true
+	case len(below) > 0 && strings.IndexByte(")].&|?+-=<>!{", below[0]) >= 0:
+		return true
+	}
+	return bytes.HasSuffix(above, []byte(" and")) || bytes.HasSuffix(above, []byte(" or")) ||
+		bytes.HasPrefix(below, []byte("and ")) || bytes.HasPrefix(below, []byte("or "))
+}
+
+// codeOf returns a line without blanks, comments and directives, judged by
+// their look alone.
+func (r *reader) codeOf(line []byte) []byte {
+	code := bytes.TrimSpace(line)
+	if len(code) == 0 || code[0] == '/' || code[0] == '#' && r.lang != symbols.Rust {
+		return nil
+	}
+	if last := code[len(code)-1]; last == ';' || last == '{' {
+		return code
+	}
+	if code[0] == '*' && (len(code) == 1 || code[1] == ' ' || code[1] == '/') {
+		return nil
+	}
+	if r.lang.HasBraces() {
+		code, _, _ = bytes.Cut(code, []byte("/*"))
+		code, _, _ = bytes.Cut(code, []byte(" //"))
+	} else {
+		code, _, _ = bytes.Cut(code, []byte(" #"))
+	}
+	return bytes.TrimSpace(code)
+}
+
+// lineBefore returns the line that ends at offset, which is above 0.
+func lineBefore(src []byte, offset int) []byte {
+	return src[bytes.LastIndexByte(src[:offset-1], '\n')+1 : offset]
+}
+
+func trimBlanks(text []byte) []byte {
+	for len(text) > 0 && (text[0] == ' ' || text[0] == '\t') {
+		text = text[1:]
+	}
+	return text
+}
+
+func indentOf(line []byte) int {
+	blanks := line[:len(line)-len(trimBlanks(line))]
+	return len(blanks) + 7*bytes.Count(blanks, []byte{'\t'})
+}
