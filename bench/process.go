@@ -55,11 +55,16 @@ func (r *rig) time(ctx context.Context, program string, args ...string) (cost, e
 	if err := cmd.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
-	c := cost{wall: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	return costOf(cmd, time.Since(start)), nil
+}
+
+// costOf returns the cost of a process that has ended.
+func costOf(cmd *exec.Cmd, wall time.Duration) cost {
+	c := cost{wall: wall, cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 		c.peakBytes = usage.Maxrss << 10 // Linux counts it in KiB
 	}
-	return c, nil
+	return c
 }
 
 // median measures something several times, and returns the run in the middle.

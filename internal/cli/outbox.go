@@ -30,16 +30,24 @@ sends those that are approved, and tries failed ones again.`,
 	cmd.AddCommand(
 		a.reviewCommand("send [EFFECT...]", "Send what is approved, and approve the named effects", cobra.ArbitraryArgs, (*desk.Desk).Release),
 		a.reviewCommand("discard EFFECT...", "Give up on effects", cobra.MinimumNArgs(1), (*desk.Desk).Discard),
+		a.resumeCommand(),
 	)
 	return cmd
 }
 
 func (a *app) listOutbox(ctx context.Context, all bool) error {
 	var effects []*cases.Effect
+	var paused bool
 	err := a.withDesk(ctx, func(d *desk.Desk, who desk.Person) (err error) {
-		effects, err = d.Outbox(ctx, who, all)
+		if effects, err = d.Outbox(ctx, who, all); err != nil {
+			return err
+		}
+		paused, err = d.Paused(ctx)
 		return err
 	})
+	if paused {
+		a.warn(desk.ErrPaused.Error())
+	}
 	switch {
 	case err != nil && !errors.Is(err, desk.ErrNoLedger):
 		return err
@@ -60,7 +68,7 @@ func (a *app) listOutbox(ctx context.Context, all bool) error {
 		}
 		a.printEffectText(e)
 	}
-	if first != nil {
+	if first != nil && !paused {
 		a.suggest(step{"outbox send " + first.ID.String(), "send it now"}, step{"outbox discard " + first.ID.String(), "give up on it"})
 	}
 	return nil

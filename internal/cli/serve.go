@@ -101,6 +101,9 @@ func serve(ctx context.Context, d *desk.Desk, log *slog.Logger) (err error) {
 	if !d.Workspace().Trusted {
 		log.Warn("the workspace is not trusted, so nothing is sent", "next", "docket trust")
 	}
+	if paused, _ := d.Paused(ctx); paused { // a ledger that cannot be read fails every task, loudly
+		log.Warn("the ledger is a restored backup, so nothing is sent", "next", "docket outbox resume")
+	}
 
 	group, ctx := errgroup.WithContext(ctx)
 	for _, s := range sites {

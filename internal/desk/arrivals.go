@@ -75,6 +75,10 @@ func (d *Desk) takeBatch(ctx context.Context, batch []ledger.Arrival) error {
 	})
 }
 
+// assessArrivals is a task of its own, so that a slow model keeps no event from
+// the inbox.
+func (d *Desk) assessArrivals(ctx context.Context, _ *pass) error { return d.assessPending(ctx) }
+
 func (d *Desk) pruneDeliveries(ctx context.Context, _ *pass) error {
 	return d.ledger.Update(ctx, func(tx *ledger.Tx) error { return tx.PruneDeliveries(ctx, receiptAge) })
 }

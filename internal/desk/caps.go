@@ -30,7 +30,7 @@ func (d *Desk) newCaps(tx *ledger.Tx) *caps {
 	webhooks := &d.workspace.Webhooks
 	return &caps{
 		tx:       tx,
-		author:   limit{d.authorCap(), webhooks.AuthorWindow(), "too many events from this author"},
+		author:   limit{d.workspace.Intake.MaxEventsPerAuthorPerPoll, webhooks.AuthorWindow(), "too many events from this author"},
 		everyone: limit{webhooks.MaxEventsPerMinute, time.Minute, "too many events in this minute"},
 		windows:  map[string]*ledger.Window{},
 	}

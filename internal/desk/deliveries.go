@@ -2,15 +2,30 @@ package desk
 
 import (
 	"context"
+	"errors"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/internal/cases"
+	"docket/internal/intake"
 	"docket/internal/ledger"
 )
 
+// eventKinds lists the webhook events that docket takes, by X-GitHub-Event.
+func (d *Desk) eventKinds() map[string]eventKind {
+	triaged := eventKind{parse: d.parseIntakeEvent, take: d.takeIntakeEvent}
+	return map[string]eventKind{
+		"issues":              triaged,
+		"issue_comment":       triaged,
+		"pull_request":        triaged,
+		"pull_request_review": triaged,
+	}
+}
+
 // An eventKind says how one webhook event becomes a change to a case.
 type eventKind struct {
-	// parse runs before the delivery is answered.
+	// parse runs before the delivery is answered, and refuses a malformed one.
 	parse func(Delivery) (parsedEvent, error)
 	// take applies what parse made, some time later. It uses no network.
 	take func(context.Context, *ledger.Tx, jsontext.Value) error
@@ -28,8 +43,24 @@ type parsedEvent struct {
 	ignored string
 }
 
-func (d *Desk) eventKinds() map[string]eventKind { return nil }
+func (d *Desk) parseIntakeEvent(delivery Delivery) (parsedEvent, error) {
+	event, err := intake.ParseDelivery(delivery.Event, delivery.Payload)
+	switch {
+	case errors.Is(err, intake.ErrIgnored):
+		return parsedEvent{ignored: "this action changes no case"}, nil
+	case err != nil:
+		return parsedEvent{}, &cases.RefusedError{Err: err}
+	case !d.workspace.Intake.Watches(event.Repo.String()):
+		return parsedEvent{ignored: "the repository is not watched; see intake.repos"}, nil
+	}
+	doc, err := json.Marshal(&event, jsontext.AllowInvalidUTF8(true))
+	return parsedEvent{doc: doc, author: event.Author}, err
+}
 
-func (d *Desk) authorCap() int { return 20 }
-
-func (d *Desk) assessArrivals(context.Context, *pass) error { return nil }
+func (d *Desk) takeIntakeEvent(ctx context.Context, tx *ledger.Tx, doc jsontext.Value) error {
+	var event intake.Event
+	if err := json.Unmarshal(doc, &event); err != nil {
+		return err
+	}
+	return d.takeEvents(ctx, tx, []intake.Event{event})
+}

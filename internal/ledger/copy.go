@@ -3,12 +3,16 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"docket/internal/cases"
 )
+
+// ErrNotEmpty is wrapped by the failure to copy into a ledger that holds anything.
+var ErrNotEmpty = errors.New("the target ledger is not empty")
 
 // indexBatch bounds the search words that a copy holds in memory.
 const indexBatch = 20_000
@@ -44,7 +48,7 @@ func copyTable(ctx context.Context, from querier, to *Tx, table string) error {
 		return err
 	}
 	if n > 0 {
-		return cases.Refuse("the target ledger is not empty")
+		return ErrNotEmpty
 	}
 	query := `SELECT * FROM ` + table
 	if table == "cases" {

@@ -73,7 +73,8 @@ type lane struct {
 
 // Flush sends the approved effects, oldest first, and returns those that it
 // tried, as they ended. Once an effect fails, the later ones of its case wait
-// behind it. An error means that the ledger failed or that ctx ended.
+// behind it. A restored ledger sends nothing until [Resume]. An error means that
+// the ledger failed or that ctx ended.
 func (o *Outbox) Flush(ctx context.Context, opts Options) ([]*cases.Effect, error) {
 	if due, err := o.Due(ctx, opts); err != nil || !due {
 		return nil, err
@@ -101,6 +102,9 @@ func (o *Outbox) Flush(ctx context.Context, opts Options) ([]*cases.Effect, erro
 
 // Due reports whether a flush would try anything.
 func (o *Outbox) Due(ctx context.Context, opts Options) (bool, error) {
+	if origin, err := o.Ledger.Origin(ctx); err != nil || origin.Paused() {
+		return false, err
+	}
 	waiting, err := o.Ledger.Unsettled(ctx)
 	if err != nil {
 		return false, err
@@ -147,8 +151,12 @@ func (o *Outbox) ready(e *cases.Effect, opts Options) bool {
 // attempt claims an effect, delivers it and records how that went.
 func (o *Outbox) attempt(ctx context.Context, sender Sender, id cases.EffectID) (e *cases.Effect, err error) {
 	var inDoubt bool
+	var origin ledger.Origin
 	err = o.Ledger.Update(ctx, func(tx *ledger.Tx) error {
 		if e, err = tx.Effect(ctx, id, false); err != nil || e.State.Settled() {
+			return err
+		}
+		if origin, err = tx.Origin(ctx); err != nil {
 			return err
 		}
 		// This process holds the send lock, so one that left it sending has died.
@@ -161,22 +169,25 @@ func (o *Outbox) attempt(ctx context.Context, sender Sender, id cases.EffectID) 
 		return e, err
 	}
 
-	result, sendErr := o.deliver(ctx, sender, e, inDoubt)
+	result, sendErr := o.deliver(ctx, sender, e, inDoubt, origin.Restored())
 	o.conclude(e, result, sendErr)
 	// What happened outside is recorded even if the caller has given up.
 	ctx = context.WithoutCancel(ctx)
 	return e, o.Ledger.Update(ctx, func(tx *ledger.Tx) error { return record(ctx, tx, e) })
 }
 
-func (o *Outbox) deliver(ctx context.Context, sender Sender, e *cases.Effect, inDoubt bool) (string, error) {
+// deliver looks before it sends if an earlier attempt is in doubt. A restored
+// ledger looks wherever it can, since it may come to propose anew what the
+// original sent after the backup.
+func (o *Outbox) deliver(ctx context.Context, sender Sender, e *cases.Effect, inDoubt, restored bool) (string, error) {
 	if to := sender.Destination(e); !o.Clearance.Permits(e.Confidential, to) {
 		err := fmt.Errorf("its text is confidential, and confidential.allow does not list %s", to)
 		return "", &SendError{Err: err, Permanent: true, MaybeApplied: inDoubt}
 	}
-	if inDoubt {
+	if inDoubt || restored {
 		result, found, err := sender.Find(ctx, e)
-		if err != nil {
-			return "", &SendError{Err: err, MaybeApplied: true, Permanent: errors.Is(err, ErrUnverifiable)}
+		if unverifiable := errors.Is(err, ErrUnverifiable); err != nil && (inDoubt || !unverifiable) {
+			return "", &SendError{Err: err, MaybeApplied: inDoubt, Permanent: unverifiable}
 		}
 		if found {
 			return result, nil
