@@ -76,6 +76,8 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.trustCommand(),
 		a.tokenCommand(),
 		a.doctorCommand(),
+		a.backupCommand(),
+		a.restoreCommand(),
 	)
 	return root
 }

@@ -56,6 +56,13 @@ func (d *Desk) Paused(ctx context.Context) (bool, error) {
 	return origin.Paused(), err
 }
 
+func (d *Desk) requireResumed(ctx context.Context) error {
+	if paused, err := d.Paused(ctx); err != nil || !paused {
+		return err
+	}
+	return &cases.RefusedError{Err: ErrPaused}
+}
+
 // Resume lets a restored ledger send again, and sends what it then finds unsent.
 func (d *Desk) Resume(ctx context.Context, who Person) ([]*cases.Effect, error) {
 	if err := d.workspace.RequireTrust(); err != nil {

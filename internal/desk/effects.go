@@ -41,6 +41,9 @@ func (d *Desk) Release(ctx context.Context, who Person, ids []cases.EffectID) ([
 	if err := d.workspace.RequireTrust(); err != nil {
 		return nil, &cases.RefusedError{Err: err}
 	}
+	if err := d.requireResumed(ctx); err != nil {
+		return nil, err
+	}
 	if _, err := d.review(ctx, who, ids, outbox.Approve); err != nil {
 		return nil, err
 	}
