@@ -19,7 +19,7 @@ func (r *reader) conditional(i int) (*sighting, int) {
 	}
 	s, shown := gates, span{i, b.end}
 	if b.exit >= 0 {
-		s, shown = refuses, span{min(i, b.exit), max(b.end, r.statementEnd(b.exit))}
+		s, shown.from = refuses, min(i, b.exit)
 		if r.is(i, "unless") {
 			s = demands
 		}
@@ -32,7 +32,28 @@ func (r *reader) conditional(i int) (*sighting, int) {
 	if rated.weight == 0 && !c.orders() {
 		return nil, 0
 	}
-	return r.sightCondition(s, c, rated, shown), b.test.to
+	seen := r.sightCondition(s, c, rated, shown)
+	if b.exit > i {
+		seen.exit = r.offsets(span{b.exit, max(b.exit+1, b.body.to)})
+	}
+	seen.mayExit = b.exit < 0 && r.mayExit(b.body)
+	return seen, b.test.to
+}
+
+func (r *reader) mayExit(body span) bool {
+	for i := body.from; i < body.to; i++ {
+		if r.isExit(i) {
+			return true
+		}
+	}
+	return body.len() >= maxBlock
+}
+
+// succeeds reports whether the exit at index i reports success, which makes its
+// condition the way in and not the way out.
+func (r *reader) succeeds(i int) bool {
+	return r.is(i, "return") && (r.is(i+1, "true") || r.is(i+1, "TRUE") || r.is(i+1, "True") ||
+		r.is(i+1, "Ok") && r.is(i+3, "true"))
 }
 
 func (r *reader) branch(i int) (branch, bool) {
@@ -70,6 +91,9 @@ func (r *reader) branch(i int) (branch, bool) {
 		b.body, b.exit = r.indentedBody(i, b.end)
 	default:
 		b.body, b.exit = r.modifiedStatement(i)
+	}
+	if r.succeeds(b.exit) {
+		b.exit = -1
 	}
 	return b, true
 }
@@ -121,7 +145,7 @@ func (r *reader) bracedBody(from int) (body span, exit int) {
 		if depth != 1 || !r.isExit(i) {
 			continue
 		}
-		isInner := r.is(i-1, "else") || r.is(i-1, ")") && (r.lang.NeedsSemicolons() || !r.startsLine(i))
+		isInner := r.is(i-1, "else") && !r.is(i-2, "#") || r.is(i-1, ")") && (r.lang.NeedsSemicolons() || !r.startsLine(i))
 		if !isInner {
 			return span{from, r.statementEnd(i)}, i
 		}

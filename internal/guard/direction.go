@@ -18,7 +18,7 @@ func compare(before, after *sighting) (Direction, rating) {
 	switch {
 	case before.sense == present || after.sense == present:
 	case before.sense != after.sense:
-		if len(dropped)+len(gained) == 0 {
+		if len(dropped)+len(gained) == 0 && !before.mayExit && !after.mayExit {
 			return compareSenses(before.sense, after.sense), subject
 		}
 		return Rewritten, subject

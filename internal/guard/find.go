@@ -5,10 +5,10 @@ import "docket/internal/symbols"
 // The most tokens read of one expression, and of the block after a condition.
 const (
 	maxExpression = 200
-	maxBlock      = 120
+	maxBlock      = 80
 )
 
-// A span is a range of a reader's tokens.
+// A span is a range of tokens or bytes.
 type span struct{ from, to int }
 
 func (s span) len() int { return s.to - s.from }
@@ -31,8 +31,8 @@ func (r *reader) appendGuards(sightings []*sighting) []*sighting {
 		if seen == nil {
 			continue
 		}
-		if seen.first >= r.tests {
-			seen.Weight = min(seen.Weight, MinWeight)
+		if seen.shown.from >= r.tests {
+			seen.Weight, seen.inTest = min(seen.Weight, MinWeight), true
 		}
 		sightings, i = append(sightings, seen), max(i, next-1)
 	}
@@ -43,8 +43,13 @@ func (r *reader) appendGuards(sightings []*sighting) []*sighting {
 func (r *reader) sight(s sense, rated rating, shown span) *sighting {
 	return &sighting{
 		Guard: Guard{Key: string(r.key), Class: rated.class, Weight: rated.weight},
-		sense: s, first: r.tokens[shown.from].Offset, last: r.tokens[shown.to-1].End(),
+		sense: s, shown: r.offsets(shown),
 	}
+}
+
+// offsets turns a range of tokens, which is not empty, into one of bytes.
+func (r *reader) offsets(s span) span {
+	return span{r.tokens[s.from].Offset, r.tokens[s.to-1].End()}
 }
 
 // named reads the guard that a rule names at the i-th token, if there is one,
@@ -105,11 +110,18 @@ func (r *reader) isDeclaration(i, end int) bool {
 	if !r.is(i+1, "(") || end > i+2 || r.lang == symbols.Solidity {
 		return false
 	}
-	if r.lang == symbols.C || r.lang == symbols.Java {
-		return before.Kind == symbols.Word || before.Is("*") && r.has(i-2) && r.tokens[i-2].Kind == symbols.Word
+	after := r.groupEnd(i+1, maxExpression)
+	switch r.lang {
+	case symbols.C, symbols.Java:
+		afterType := before.Kind == symbols.Word || before.Is("*") && r.has(i-2) && r.tokens[i-2].Kind == symbols.Word
+		return afterType || (before.Is(">") || before.Is("]") || before.Is("::")) && (r.is(after, "{") || r.is(after, "throws"))
+	case symbols.Go:
+		return before.Is(")") && !r.startsLine(i)
+	case symbols.JavaScript:
+		return r.is(after, "{")
+	default:
+		return false
 	}
-	return r.lang == symbols.Go && before.Is(")") && !r.startsLine(i) ||
-		r.lang == symbols.JavaScript && r.is(r.groupEnd(i+1, maxExpression), "{")
 }
 
 // receiverStart returns where the chain of names that leads to the i-th token starts.

@@ -39,8 +39,9 @@ const (
 
 // A Guard is one check in one file.
 type Guard struct {
-	Path     string `json:"path"`
-	Line     int    `json:"line"`
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	// Function holds the guard. For an Anchor constraint it is the struct.
 	Function string `json:"function,omitempty"`
 	// Text is the guard on one line, without comments.
 	Text string `json:"text"`
@@ -137,6 +138,10 @@ type sighting struct {
 	isNew   bool
 	site    int // which changed region of the file
 	bulk    int // changed lines in that region, on this side
-	// first and last are the offsets that Text is made from.
-	first, last int
+	inTest  bool
+	mayExit bool // its block has an exit under a further condition, or is too long to tell
+
+	// Text is made from these bytes. If the guard has a block, that runs from
+	// the end of shown to the end of exit.
+	shown, exit span
 }

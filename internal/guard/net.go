@@ -69,12 +69,14 @@ func changedRow(p pair) (Row, bool) {
 	if before.Weight > row.Weight {
 		row.Class, row.Weight = before.Class, before.Weight
 	}
-	if row.Weight == 0 && (direction == Renamed || direction == Rewritten) {
+	// The second case is a block that changed under a condition that did not.
+	if (direction == Renamed || direction == Rewritten) &&
+		(row.Weight == 0 || p.old.sense != p.new.sense && slices.Equal(p.old.clauses, p.new.clauses)) {
 		return Row{}, false
 	}
 	// What counts is the clause that changed, not those that stayed.
 	weight := row.Weight
-	if subject.weight > 0 {
+	if subject.weight > 0 && !p.new.inTest {
 		weight = min(max(weight, orderWeight), subject.weight+1)
 		row.Class, row.Weight = subject.class, weight
 	}

@@ -96,11 +96,35 @@ func (r *reader) column(i int) int {
 // describe fills in what is worth working out only for a guard that makes a
 // row. It is called in order of offset.
 func (r *reader) describe(seen *sighting, path string) {
-	r.line += bytes.Count(r.src[r.counted:seen.first], []byte{'\n'})
-	r.counted = seen.first
+	r.line += bytes.Count(r.src[r.counted:seen.shown.from], []byte{'\n'})
+	r.counted = seen.shown.from
 	seen.Path, seen.Line = path, r.line
-	seen.Function = string(r.locator.FunctionAt(seen.first))
-	seen.Text = r.oneLine(seen.first, seen.last)
+	seen.Function = string(r.locator.FunctionAt(seen.shown.from))
+	if seen.Function == "" {
+		seen.Function = string(r.locator.StructAt(seen.shown.from))
+	}
+	seen.Text = r.text(seen)
+}
+
+// text shows a guard with its block up to the exit, or only with the exit if
+// that would be too long.
+func (r *reader) text(seen *sighting) string {
+	header := r.oneLine(seen.shown.from, seen.shown.to)
+	if seen.exit.len() == 0 {
+		return header
+	}
+	block := r.oneLine(seen.shown.to, seen.exit.to)
+	opener, closer := "", ""
+	if strings.HasPrefix(block, "{") {
+		opener, closer = "{ ", " }"
+	}
+	if len(header)+len(block) > maxText && seen.exit.to-seen.shown.to > seen.exit.len()+maxText/4 {
+		block = opener + "... " + r.oneLine(seen.exit.from, seen.exit.to)
+	}
+	if !strings.HasPrefix(block, ":") {
+		header += " "
+	}
+	return header + block + closer
 }
 
 // oneLine returns the code between two offsets with one space for each gap.
@@ -112,6 +136,9 @@ func (r *reader) oneLine(start, end int) string {
 			continue
 		}
 		brokenAtBracket := t.Line > previous.Line && (previous.Is("(") || t.Is(")") || t.Is("."))
+		if previous.Is(",") && t.Nesting() < 0 {
+			text = text[:len(text)-1]
+		}
 		if len(text) > 0 && t.Offset > previous.End() && !brokenAtBracket {
 			text = append(text, ' ')
 		}

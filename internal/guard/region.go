@@ -110,7 +110,9 @@ func continues(lang symbols.Language, above, below []byte) bool {
 	switch {
 	case lang.NeedsSemicolons():
 		return last != ';' && last != '{' && last != '}'
-	case strings.IndexByte(`,([&|=+-*/%<>.\?!`, last) >= 0:
+	case strings.IndexByte(`,([&|=+-*%<>.\`, last) >= 0:
+		return true
+	case lang == symbols.JavaScript && last == '?':
 		return true
 	case len(below) > 0 && strings.IndexByte(")].&|?+-=<>!{", below[0]) >= 0:
 		return true
@@ -119,26 +121,26 @@ func continues(lang symbols.Language, above, below []byte) bool {
 		bytes.HasPrefix(below, []byte("and ")) || bytes.HasPrefix(below, []byte("or "))
 }
 
-// codeOf returns a line without blanks, comments and directives, judged by
-// their look alone.
+// codeOf returns a line without its blanks and the comments at its ends. It
+// returns nothing of a directive, or of what looks like the inside of a comment.
 func (r *reader) codeOf(line []byte) []byte {
-	code := bytes.TrimSpace(line)
-	if len(code) == 0 || code[0] == '/' || code[0] == '#' && r.lang != symbols.Rust {
+	line = bytes.TrimSpace(line)
+	switch {
+	case len(line) == 0, line[0] == '#' && r.lang == symbols.C:
 		return nil
-	}
-	if last := code[len(code)-1]; last == ';' || last == '{' {
-		return code
-	}
-	if code[0] == '*' && (len(code) == 1 || code[1] == ' ' || code[1] == '/') {
+	case line[0] == '*' && (len(line) == 1 || line[1] == ' ' || line[1] == '/'):
 		return nil
+	case bytes.IndexByte(line, '/') < 0 && bytes.IndexByte(line, '#') < 0:
+		return line
 	}
-	if r.lang.HasBraces() {
-		code, _, _ = bytes.Cut(code, []byte("/*"))
-		code, _, _ = bytes.Cut(code, []byte(" //"))
-	} else {
-		code, _, _ = bytes.Cut(code, []byte(" #"))
+	start, end := len(line), 0
+	var t symbols.Token
+	for lexer := symbols.NewLexer(r.lang, line, 0); lexer.Next(&t); {
+		if t.Kind != symbols.Comment {
+			start, end = min(start, t.Offset), t.End()
+		}
 	}
-	return bytes.TrimSpace(code)
+	return line[min(start, end):end]
 }
 
 // lineBefore returns the line that ends at offset, which is above 0.

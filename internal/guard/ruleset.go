@@ -131,7 +131,20 @@ func (rs *ruleset) meaningOf(text string) *meaning {
 			}
 		}
 	}
+	if slices.ContainsFunc(parts[:max(0, len(parts)-1)], isOtherVerb) {
+		m.call = nil
+	}
 	return m
+}
+
+// isOtherVerb spots the names, such as setVerifyMode, that mention a check
+// without making it.
+func isOtherVerb(part string) bool {
+	switch part {
+	case "get", "set", "load", "new", "create", "init", "free", "log", "print":
+		return true
+	}
+	return false
 }
 
 func (m *meaning) add(uses ...use) {

@@ -86,7 +86,7 @@ func (s *Scanner) Compare(path string, before, after []byte) FileChange {
 		sightings = sightings[:n+len(cancel(sightings[n:]))]
 	}
 	change.sightings = cancel(sightings)
-	slices.SortFunc(change.sightings, func(a, b *sighting) int { return a.first - b.first })
+	slices.SortFunc(change.sightings, func(a, b *sighting) int { return a.shown.from - b.shown.from })
 	for _, seen := range change.sightings {
 		if seen.isNew {
 			s.after.describe(seen, path)

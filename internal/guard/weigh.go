@@ -12,6 +12,12 @@ const (
 	orderWeight = 3
 )
 
+// What a word loses when it speaks only indirectly of what is tested.
+const (
+	argumentCost  = 2 // it is passed to the function that tests
+	errorOnlyCost = 2 // it is only in the error raised
+)
+
 // What a condition's weight loses when its block does not fail.
 const (
 	quietExitCost = 1 // it leaves, but without an error
@@ -68,11 +74,17 @@ func (r *reader) rateClause(left span, op string, right span) rating {
 	s, isNullTest := r.shapeOf(left, op, right)
 	var best rating
 	for _, side := range [...]span{left, right} {
-		for i := side.from; i < side.to; i++ {
-			if r.tokens[i].Kind == symbols.Operator {
+		for i, depth := side.from, 0; i < side.to; i++ {
+			t := &r.tokens[i]
+			if t.Kind == symbols.Operator {
+				depth += t.Nesting()
 				continue
 			}
-			if rated := r.rateToken(i, s); rated.weight > best.weight {
+			rated := r.rateToken(i, s)
+			if depth > 0 && s == call && t.Kind == symbols.Word && !r.is(i+1, "(") {
+				rated.weight -= argumentCost
+			}
+			if rated.weight > best.weight {
 				best = rated
 			}
 		}
@@ -192,8 +204,8 @@ func (r *reader) withError(rated rating, raised span) rating {
 		if best.Weight/2 > rated.weight {
 			return rating{best.Class, best.Weight / 2}
 		}
-	case best.Weight-1 > rated.weight:
-		return rating{best.Class, best.Weight - 1}
+	case best.Weight-errorOnlyCost > rated.weight:
+		return rating{best.Class, best.Weight - errorOnlyCost}
 	default:
 		rated.weight = min(MaxWeight, rated.weight+1)
 	}

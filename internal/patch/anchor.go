@@ -2,7 +2,7 @@ package patch
 
 import (
 	"bytes"
-	"hash/crc32"
+	"encoding/binary"
 	"math/bits"
 )
 
@@ -54,7 +54,7 @@ func (t *anchorTable) nearest(a, b []byte) (int, int) {
 // meet returns where the other side had the passage at offset, or records it.
 func (t *anchorTable) meet(texts [2][]byte, side uint8, offset int) (int, bool) {
 	here := passage(texts[side], offset)
-	hash := crc32.ChecksumIEEE(here[:min(len(here), anchorSize)])
+	hash := sample(here)
 	for probe := range maxProbes {
 		slot := &t.slots[(int(hash>>1)+probe)&(len(t.slots)-1)]
 		switch {
@@ -75,6 +75,18 @@ func (t *anchorTable) meet(texts [2][]byte, side uint8, offset int) (int, bool) 
 // longer. Two equal passages thus start with an equal line.
 func passage(text []byte, offset int) []byte {
 	return text[offset:max(lineEnd(text, offset), min(len(text), offset+anchorSize))]
+}
+
+// sample hashes half of the words of a passage's first anchorSize bytes, which
+// tells nearly all passages apart. It has no random seed, so that a diff is the
+// same in every run.
+func sample(passage []byte) uint32 {
+	const odd = 0x9e3779b97f4a7c15
+	hash := uint64(len(passage))
+	for i := 0; i+8 <= min(len(passage), anchorSize); i += 16 {
+		hash = bits.RotateLeft64(hash^binary.LittleEndian.Uint64(passage[i:]), 23) * odd
+	}
+	return uint32(hash >> 32)
 }
 
 func (t *anchorTable) grow() {

@@ -175,8 +175,3 @@ func logicalLineLength(tokens []Token) int {
 	}
 	return len(tokens)
 }
-
-// lineStart returns the offset of the line that holds offset.
-func lineStart(src []byte, offset int) int {
-	return bytes.LastIndexByte(src[:offset], '\n') + 1
-}

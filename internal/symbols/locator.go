@@ -1,8 +1,15 @@
 package symbols
 
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
+
 // How far a Locator reads, in bytes.
 const (
 	maxLookBack   = 64 << 10
+	maxStruct     = 8 << 10
 	maxHeaderLine = 512
 )
 
@@ -15,9 +22,12 @@ type Locator struct {
 	lang   Language
 	src    []byte
 	tokens []Token
-	// The last answer: the line asked about, and the function found for it.
-	line, indent int
+
+	// The last question, the start of its line, and the answer with the
+	// indentation of its header.
+	offset, line int
 	name         []byte
+	indent       int
 }
 
 // Reset points the locator at a file.
@@ -28,23 +38,46 @@ func (l *Locator) Reset(lang Language, src []byte) {
 // FunctionAt returns the name of the function that holds offset, as a part of
 // the source, or nil.
 func (l *Locator) FunctionAt(offset int) []byte {
-	floor := max(0, offset-maxLookBack)
-	src := l.src[floor:]
-	first := floor + lineStart(src, offset-floor)
+	if l.line < 0 || offset < l.offset || bytes.IndexByte(l.src[l.offset:offset], '\n') >= 0 {
+		floor := max(0, offset-maxLookBack)
+		line := floor + lineStart(l.src[floor:], offset-floor)
+		l.name, l.indent = l.walkUp(line, floor)
+		l.line = line
+	}
+	l.offset = offset
+	return l.name
+}
+
+// StructAt returns the name of the Rust struct that holds offset, or nil.
+func (l *Locator) StructAt(offset int) []byte {
+	const keyword = "struct "
+	if l.lang != Rust {
+		return nil
+	}
+	above := l.src[max(0, offset-maxStruct):offset]
+	i := bytes.LastIndex(above, []byte(keyword))
+	if i < 0 || bytes.Contains(above[i:], []byte("\n}")) {
+		return nil
+	}
+	name := above[i+len(keyword):]
+	return name[:wordLength(name)]
+}
+
+// walkUp returns the name and indentation of the first header that encloses
+// the line at start.
+func (l *Locator) walkUp(start, floor int) ([]byte, int) {
 	limit := maxHeaderLine // only lines indented less than this can enclose
-	for start := first; limit > 0; start = floor + lineStart(src, start-1-floor) {
-		if start == l.line && l.name != nil && limit > l.indent {
-			l.line = first
-			return l.name
+	for ; limit > 0; start = floor + lineStart(l.src[floor:], start-1-floor) {
+		if start == l.line && limit > l.indent {
+			return l.name, l.indent
 		}
 		if indent, text := indentation(l.src[start:], limit); indent < limit && l.isCode(text) {
 			if name := l.declaredOn(text, indent); name != nil {
-				l.line, l.indent, l.name = first, indent, name
-				return name
+				return name, indent
 			}
 			limit = indent
 			// These lines stand level with the header that they belong to.
-			if isOneOf(text[0], "{)") || hasPrefix(text, "where") {
+			if isOneOf(text[0], "{)") || joinsHeader(text[:wordLength(text)]) {
 				limit++
 			}
 		}
@@ -52,7 +85,11 @@ func (l *Locator) FunctionAt(offset int) []byte {
 			break
 		}
 	}
-	return nil
+	return nil, 0
+}
+
+func joinsHeader(word []byte) bool {
+	return string(word) == "where" || string(word) == "rescue" || string(word) == "ensure"
 }
 
 // indentation returns the width of the blanks that line starts with, and what
@@ -84,6 +121,9 @@ func (l *Locator) isCode(text []byte) bool {
 
 func (l *Locator) declaredOn(text []byte, indent int) []byte {
 	text = text[:lineLength(text[:min(len(text), maxHeaderLine)])]
+	if l.lang != Ruby && l.lang != Rust && bytes.IndexByte(text, '(') < 0 {
+		return nil
+	}
 	l.tokens = l.tokens[:0]
 	var t Token
 	for lexer := NewLexer(l.lang, text, 0); lexer.Next(&t); {
@@ -103,4 +143,17 @@ func (l *Locator) declaredOn(text []byte, indent int) []byte {
 		return nil
 	}
 	return name.Text
+}
+
+// lineStart returns the offset of the line that holds offset. It reads eight
+// bytes at a time, which bytes.LastIndexByte does not.
+func lineStart(src []byte, offset int) int {
+	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	for ; offset >= 8; offset -= 8 {
+		word := binary.LittleEndian.Uint64(src[offset-8:]) ^ ones*'\n'
+		if feeds := ^(word&low7 + low7 | word | low7); feeds != 0 {
+			return offset - bits.LeadingZeros64(feeds)/8
+		}
+	}
+	return bytes.LastIndexByte(src[:offset], '\n') + 1
 }

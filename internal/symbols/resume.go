@@ -1,7 +1,5 @@
 package symbols
 
-import "bytes"
-
 // Resume returns an offset at which a lexer can start in order to read src
 // from at: at itself, or the start of the comment or string that holds it.
 // Clean is an earlier offset known to lie outside both, such as 0.
@@ -39,7 +37,7 @@ func Resume(lang Language, src []byte, clean, at int) int {
 // nearestStart returns the start of target's line or, if a block comment may
 // be open there, of an earlier line on which none is.
 func nearestStart(lang Language, src []byte, clean, target int) int {
-	start := clean + bytes.LastIndexByte(src[clean:target], '\n') + 1
+	start := clean + lineStart(src[clean:], target-clean)
 	if !syntaxes[lang].slashComments {
 		return start
 	}
@@ -51,7 +49,7 @@ func nearestStart(lang Language, src []byte, clean, target int) int {
 		case src[i+1] == '/' && lang != Rust: // Rust's comments nest
 			return start
 		case src[i-1] == '/':
-			i = clean + bytes.LastIndexByte(src[clean:i], '\n') + 1
+			i = clean + lineStart(src[clean:], i-clean)
 			start = i
 		}
 	}

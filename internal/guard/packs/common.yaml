@@ -17,12 +17,12 @@ guards:
       authorized, authorised, unauthorized, authenticated, unauthenticated, permission, permissions, permitted,
       "privilege*", is_admin, superuser, is_staff, has_role, in_role, has_access, can_access, logged_in,
       csrf, xsrf, same_origin, acl]
-    calls: [authorize, authorise, authenticate, check_access, check_auth]
+    calls: [authorize, authorise, check_access, check_auth, check_permission, require_auth, require_role]
     errors: [unauthorized, unauthorised, forbidden, denied, eperm, eacces, not_authorized, not_permitted, security_exception]
   - class: authorization
     weight: 6
     when: [call, equality]
-    words: [admin, owner, authority, role, origin, password, passwd, credential, credentials, secret, nonce, principal]
+    words: [authenticate, admin, owner, authority, role, origin, password, passwd, credential, credentials, secret, nonce, principal]
   - class: authorization
     weight: 5
     when: [call, flag]
@@ -37,7 +37,7 @@ guards:
       verifyhost, verify_host, verify_hostname, verify_peer, verify_cert, verify_certificate, verify_signature,
       verify_sig, constant_time, compare_digest, timing_safe, timingsafe, timestrcmp, secure_compare]
     errors: [verification, bad_signature, invalid_signature]
-  - class: crypto
+  - class: validation
     weight: 6
     calls: [verify]
   - class: crypto
@@ -85,7 +85,7 @@ guards:
   - class: validation
     weight: 5
     when: [call]
-    words: [valid, invalid, safe, unsafe, legal, illegal, iscntrl, is_control, junk]
+    words: [valid, invalid, is_bad, safe, unsafe, legal, illegal, iscntrl, is_control, junk]
     calls: [validate]
     errors: [malformed, malformat, illegal_character, invalid_character, "smuggl*", injection]
   - class: validation
