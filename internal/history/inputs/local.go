@@ -1,0 +1,127 @@
+package inputs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"docket/internal/gitcmd"
+)
+
+var errTooLarge = fmt.Errorf("above the limit of %d MiB", MaxBytes>>20)
+
+// A Neighbour is a file that an earlier audit left in the target's top folder.
+type Neighbour struct {
+	Path string `json:"path"` // from the top folder
+	Link bool   `json:"link,omitzero"`
+}
+
+// IncidentFiles lists incident_*/INCIDENTS.json in a folder.
+func IncidentFiles(dir string) []Neighbour { return neighbours(dir, "incident_", "INCIDENTS.json") }
+
+// AuditReports lists audit_*/REPORT.md in a folder.
+func AuditReports(dir string) []Neighbour { return neighbours(dir, "audit_", "REPORT.md") }
+
+func neighbours(dir, prefix, name string) []Neighbour {
+	folders, _ := os.ReadDir(dir) // what cannot be listed has no neighbours to read
+	var found []Neighbour
+	for _, folder := range folders {
+		if !strings.HasPrefix(folder.Name(), prefix) {
+			continue
+		}
+		if info, err := os.Lstat(filepath.Join(dir, folder.Name(), name)); err == nil {
+			found = append(found, Neighbour{folder.Name() + "/" + name, (folder.Type()|info.Mode())&fs.ModeSymlink != 0})
+		}
+	}
+	return found
+}
+
+// openIncident reads only a record that the auditor made: one that came with
+// the target was written by whoever wrote the target.
+func (r Reader) openIncident(ctx context.Context, in *Input, file Neighbour) *document {
+	if file.Link {
+		return in.fail("skipped: symbolic link, not followed")
+	}
+	switch tracked, err := gitcmd.Tracked(ctx, r.Target, path.Dir(file.Path)); {
+	case err != nil:
+		return in.fail("skipped: git cannot say whether the target tracks it: %v", err)
+	case tracked:
+		return in.fail("skipped: tracked by the target, so not the auditor's own record")
+	}
+	return r.openFile(in, filepath.Join(r.Target, file.Path))
+}
+
+func (r Reader) openFile(in *Input, name string) *document {
+	if !filepath.IsAbs(name) {
+		name = r.Dir + string(filepath.Separator) + name // uncleaned, as ".." may follow a link
+	}
+	if ThroughLink(name, r.Target) {
+		return in.fail("skipped: symbolic link, or reached through one inside the target")
+	}
+	data, err := readRegular(name)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	if err != nil {
+		return in.fail("missing or unreadable: %v", err)
+	}
+	return &document{filepath.Base(name), data}
+}
+
+// ThroughLink reports whether an absolute path is a symbolic link, or passes
+// through one that lies inside target, where the target's author may have put it.
+func ThroughLink(name, target string) bool {
+	const separator = string(filepath.Separator)
+	walked := ""
+	parts := strings.Split(name, separator)
+	for i, part := range parts {
+		if info, err := os.Lstat(walked + part); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			if i == len(parts)-1 || within(target, walked) {
+				return true
+			}
+		}
+		walked += part + separator
+	}
+	return false
+}
+
+// within reports whether name, with its links resolved, is folder or lies below it.
+func within(folder, name string) bool {
+	name, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return false
+	}
+	relative, err := filepath.Rel(folder, name)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// readRegular refuses a pipe or a device, which could block for ever.
+func readRegular(name string) ([]byte, error) {
+	info, err := os.Lstat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return readBounded(file)
+}
+
+func readBounded(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if len(data) > MaxBytes {
+		return nil, errTooLarge
+	}
+	return data, err
+}
