@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -42,19 +41,30 @@ func neighbours(dir, prefix, name string) []Neighbour {
 	return found
 }
 
-// openIncident reads only a record that the auditor made: one that came with
-// the target was written by whoever wrote the target.
 func (r Reader) openIncident(ctx context.Context, in *Input, file Neighbour) *document {
 	if file.Link {
 		return in.fail("skipped: symbolic link, not followed")
 	}
-	switch tracked, err := gitcmd.Tracked(ctx, r.Target, path.Dir(file.Path)); {
-	case err != nil:
-		return in.fail("skipped: git cannot say whether the target tracks it: %v", err)
-	case tracked:
-		return in.fail("skipped: tracked by the target, so not the auditor's own record")
+	name := filepath.Join(r.Target, file.Path)
+	if err := CheckUntracked(ctx, r.Target, filepath.Dir(name)); err != nil {
+		return in.fail("skipped: %v", err)
 	}
-	return r.openFile(in, filepath.Join(r.Target, file.Path))
+	return r.openFile(in, name)
+}
+
+// CheckUntracked fails unless the file or folder at an absolute path can be the
+// auditor's own: what came with the target was written by whoever wrote that.
+func CheckUntracked(ctx context.Context, target, name string) error {
+	if !within(target, name) {
+		return nil
+	}
+	switch tracked, err := gitcmd.Tracked(ctx, filepath.Dir(name), filepath.Base(name)); {
+	case err != nil:
+		return fmt.Errorf("git cannot say whether the target tracks it: %w", err)
+	case tracked:
+		return errors.New("tracked by the target, so not the auditor's own record")
+	}
+	return nil
 }
 
 func (r Reader) openFile(in *Input, name string) *document {
