@@ -14,6 +14,8 @@ const (
 	// arrivalBatch is how many events one transaction takes to their cases.
 	// Deliveries wait for that transaction before they are answered.
 	arrivalBatch = 16
+	// giveWay is the pause between batches during a flood.
+	giveWay = 50 * time.Millisecond
 	// receiptAge is twice as long as GitHub lets a delivery be sent again.
 	receiptAge = 14 * 24 * time.Hour
 )
@@ -28,32 +30,48 @@ func (d *Desk) arrivalsWait(ctx context.Context) (bool, error) {
 func (d *Desk) takeArrivals(ctx context.Context, p *pass) error {
 	reading := cases.Reading{Source: "webhook"}
 	var taken int
-	for after := int64(0); ; {
-		batch, err := d.ledger.Arrivals(ctx, after, arrivalBatch)
+	var stuck int64 // the last event that could not be taken
+	for {
+		batch, err := d.ledger.Arrivals(ctx, stuck, arrivalBatch)
 		if err != nil {
 			return err
 		}
 		if len(batch) == 0 {
 			break
 		}
-		after = batch[len(batch)-1].ID
-		if d.takeBatch(ctx, batch) == nil {
+		if d.takeGivingWay(ctx, batch) == nil {
 			taken += len(batch)
 			continue
 		}
 		for i, a := range batch {
 			if err := d.takeBatch(ctx, batch[i:i+1]); err != nil {
-				reading.Error = fmt.Sprintf("an accepted %s event waits: %v", a.Event, err)
+				stuck, reading.Error = a.ID, fmt.Sprintf("an accepted %s event waits: %v", a.Event, err)
 				continue
 			}
 			taken++
 		}
 	}
 	reading.Account = fmt.Sprintf("%d taken to their cases", taken)
-	if err := d.report(ctx, p, reading); err != nil || reading.Error == "" {
+	if err := d.report(ctx, p, reading); err != nil || stuck == 0 {
 		return err
 	}
 	return errors.New("not every accepted event has reached its case")
+}
+
+// takeGivingWay takes a batch, and then leaves the ledger to the deliveries if
+// they are still coming: those have a deadline, and what is on disk has none.
+func (d *Desk) takeGivingWay(ctx context.Context, batch []ledger.Arrival) error {
+	if err := d.takeBatch(ctx, batch); err != nil {
+		return err
+	}
+	// Should this fail, so does the next read.
+	if newest, _ := d.ledger.LastReceived(ctx); d.now().Sub(newest).Abs() < giveWay {
+		select {
+		case <-ctx.Done():
+		case <-time.After(giveWay):
+		}
+	}
+	return nil
 }
 
 func (d *Desk) takeBatch(ctx context.Context, batch []ledger.Arrival) error {

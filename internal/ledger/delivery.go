@@ -77,6 +77,15 @@ func (r Reader) Arrivals(ctx context.Context, after int64, limit int) ([]Arrival
 	return arrivals, nil
 }
 
+// LastReceived returns when the last delivery was accepted.
+func (r Reader) LastReceived(ctx context.Context) (time.Time, error) {
+	at, err := first(ctx, r.db, scanValue[int64], `SELECT COALESCE(MAX(at), 0) FROM receipts`)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("ledger: read deliveries: %w", err)
+	}
+	return time.UnixMilli(at), nil
+}
+
 // Dismiss removes an event that has reached its case. Its receipt stays.
 func (tx *Tx) Dismiss(ctx context.Context, a Arrival) error {
 	if err := tx.exec(ctx, `DELETE FROM arrivals WHERE id = $1`, a.ID); err != nil {

@@ -7,6 +7,7 @@ CREATE TABLE receipts (
     delivery TEXT UNIQUE,
     at       BIGINT NOT NULL
 );
+CREATE INDEX receipts_by_time ON receipts (at);
 
 -- The redacted events of those deliveries, until they have reached their cases.
 CREATE TABLE arrivals (

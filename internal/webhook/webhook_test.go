@@ -1,0 +1,142 @@
+package webhook_test
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/desk"
+	"docket/internal/webhook"
+)
+
+// The secret of GitHub's published test vector.
+const secret = "It's a Secret to Everybody"
+
+func signed(body string) *http.Request {
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte(body))
+	r := httptest.NewRequestWithContext(context.Background(), http.MethodPost, "/webhook", strings.NewReader(body))
+	r.Header.Set("X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
+	r.Header.Set("X-GitHub-Event", "issues")
+	return r
+}
+
+func with(r *http.Request, header, value string) *http.Request {
+	r.Header.Set(header, value)
+	return r
+}
+
+func asForm(body string) *http.Request {
+	return with(signed(body), "Content-Type", "application/x-www-form-urlencoded; charset=utf-8")
+}
+
+func ofUnknownLength(r *http.Request) *http.Request {
+	r.ContentLength = -1
+	return r
+}
+
+func serve(h http.Handler, r *http.Request) *httptest.ResponseRecorder {
+	w := httptest.NewRecorder()
+	h.ServeHTTP(w, r)
+	return w
+}
+
+func TestOnlySignedPayloadsReachTheDesk(t *testing.T) {
+	const signature = "X-Hub-Signature-256"
+	largest := strings.Repeat("x", webhook.MaxBody)
+	for _, test := range []struct {
+		name    string
+		request *http.Request
+		code    int
+		payload string
+	}{
+		{"test vector", with(signed("Hello, World!"), signature, "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"), 202, "Hello, World!"},
+		{"form", asForm("payload=" + url.QueryEscape(`{"a":"b & é+"}`)), 202, `{"a":"b & é+"}`},
+		{"largest", signed(largest), 202, largest},
+		{"chunked", ofUnknownLength(signed(largest[:1<<17])), 202, largest[:1<<17]},
+		{"too large", signed(largest + "x"), 413, ""},
+		{"too large, chunked", ofUnknownLength(signed(largest + "x")), 413, ""},
+		{"unsigned", with(signed("{}"), signature, ""), 401, ""},
+		{"signature of another body", with(signed("{}"), signature, signed("[]").Header.Get(signature)), 401, ""},
+		{"short signature", with(signed("{}"), signature, signed("{}").Header.Get(signature)[:39]), 401, ""},
+		{"unsigned bad form", with(asForm("%"), signature, signed("").Header.Get(signature)), 401, ""},
+		{"form without payload", asForm("{}"), 400, ""},
+		{"no event", with(signed("{}"), "X-GitHub-Event", ""), 400, ""},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			var got string
+			h := webhook.New(secret, func(_ context.Context, d desk.Delivery) (desk.Answer, error) {
+				got = string(d.Payload)
+				return desk.Answer{Status: desk.Accepted}, nil
+			}, slog.New(slog.DiscardHandler))
+			if w := serve(h, test.request); w.Code != test.code || got != test.payload {
+				t.Errorf("answered %d %s and passed on %.40q, want %d and %.40q", w.Code, w.Body, got, test.code, test.payload)
+			}
+		})
+	}
+}
+
+func TestAnswers(t *testing.T) {
+	for _, test := range []struct {
+		answer     desk.Answer
+		err        error
+		code       int
+		retryAfter string
+	}{
+		{answer: desk.Answer{Status: desk.Duplicate}, code: 200},
+		{answer: desk.Answer{Status: desk.Ignored}, code: 200},
+		{answer: desk.Answer{Status: desk.Capped, RetryAfter: 1200 * time.Millisecond}, code: 429, retryAfter: "2"},
+		{err: cases.Refuse("cannot read the private words"), code: 400},
+		{err: errors.New("the disk is full"), code: 503},
+	} {
+		var log bytes.Buffer
+		h := webhook.New(secret, func(context.Context, desk.Delivery) (desk.Answer, error) { return test.answer, test.err },
+			slog.New(slog.NewTextHandler(&log, nil)))
+		w := serve(h, signed("private words"))
+		if w.Code != test.code || w.Header().Get("Retry-After") != test.retryAfter {
+			t.Errorf("%v, %v: answered %d %v, want %d", test.answer, test.err, w.Code, w.Header(), test.code)
+		}
+		if shown := log.String() + w.Body.String(); strings.Contains(shown, "private") || strings.Contains(shown, secret) {
+			t.Errorf("the payload or the secret shows in %s", shown)
+		}
+	}
+}
+
+func TestLargeBodiesTakeTurnsAndLetSmallOnesPass(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := webhook.New(secret, func(context.Context, desk.Delivery) (desk.Answer, error) {
+			return desk.Answer{Status: desk.Accepted}, nil
+		}, slog.New(slog.DiscardHandler))
+		large := strings.Repeat("x", 1<<20)
+		stalled, hangUp := io.Pipe()
+		var senders sync.WaitGroup
+		for range 2 {
+			r := signed(large + "x")
+			r.Body = io.NopCloser(io.MultiReader(strings.NewReader(large), stalled))
+			senders.Go(func() { serve(h, r) })
+		}
+		synctest.Wait()
+		if third, small := serve(h, signed(large)).Code, serve(h, signed("{}")).Code; third != 503 || small != 202 {
+			t.Errorf("beside two large bodies, a third got %d and a small one %d", third, small)
+		}
+		hangUp.CloseWithError(io.ErrUnexpectedEOF)
+		senders.Wait()
+		if code := serve(h, signed(large)).Code; code != 202 {
+			t.Errorf("after they hung up, a large body got %d", code)
+		}
+	})
+}
