@@ -86,7 +86,7 @@ func (c *cluster) wantDue(task desk.Task, want bool) {
 
 func (c *cluster) pass(d time.Duration) { c.now = c.now.Add(d) }
 
-const cappedSettings = `intake: {repos: [acme/gateway], max_events_per_author_per_poll: 2, poll_interval_seconds: 3600}
+const cappedSettings = `intake: {repos: [acme/gateway], max_events_per_author_per_poll: 2}
 webhooks: {max_events_per_minute: 4, rate_limit_window_seconds: 30}`
 
 func TestOneAuthorCannotUseUpTheAllowance(t *testing.T) {
@@ -130,7 +130,7 @@ func TestRefusalCallsForAPoll(t *testing.T) {
 		c.pass(10 * time.Second)
 		c.perform("intake")
 
-		c.pass(time.Hour - time.Second)
+		c.pass(time.Minute - time.Second)
 		c.wantDue("intake", false)
 		c.pass(time.Second)
 		c.wantDue("intake", true)
