@@ -143,6 +143,9 @@ func (d *Desk) examineLedger(ctx context.Context) ([]Check, error) {
 			checks = append(checks, Check{"source " + source.Name, Warning, text, `"docket run" tries it again`})
 		}
 	}
+	if err := d.requireResumed(ctx); err != nil {
+		checks = append(checks, Check{Topic: "outbox", Health: Warning, Text: err.Error()})
+	}
 	unsent, err := d.ledger.Unsettled(ctx)
 	if AnyFailed(unsent) {
 		checks = append(checks, Check{"outbox", Warning, "some effects could not be sent", `"docket outbox" says why`})

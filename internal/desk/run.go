@@ -87,7 +87,7 @@ func (d *Desk) Run(ctx context.Context, who Person, opts RunOptions) (*Summary, 
 
 // runJob runs a job while no other process does.
 func (d *Desk) runJob(ctx context.Context, job job, p *pass) error {
-	unlock, err := d.ledger.Lock(ctx, job.name)
+	ctx, unlock, err := d.ledger.Hold(ctx, job.name)
 	if err != nil {
 		return err
 	}

@@ -36,8 +36,9 @@ type dialect interface {
 	prepare(ctx context.Context, db *sql.DB) error
 	// takeTurn makes tx the only writer until it ends.
 	takeTurn(ctx context.Context, tx *sql.Tx) error
-	// lock waits for a named lock, which dies with its process.
-	lock(ctx context.Context, name string) (unlock func(), err error)
+	// lock waits for a named lock, which dies with its process. It calls lost
+	// should the lock end before unlock is called.
+	lock(ctx context.Context, name string, lost func()) (unlock func(), err error)
 	// openQueue connects to where River keeps its tables.
 	openQueue() (*Queue, error)
 
@@ -67,11 +68,20 @@ func (l *Ledger) Close() error {
 // holder that dies releases it, so whatever the next one finds half done is
 // known to be abandoned.
 func (l *Ledger) Lock(ctx context.Context, name string) (unlock func(), err error) {
-	unlock, err = l.dialect.lock(ctx, name)
+	_, unlock, err = l.Hold(ctx, name)
+	return unlock, err
+}
+
+// Hold is [Ledger.Lock] for work that must stop without its lock. The context
+// that it returns ends if the lock is lost, as when PostgreSQL restarts.
+func (l *Ledger) Hold(ctx context.Context, name string) (held context.Context, unlock func(), err error) {
+	held, cancel := context.WithCancel(ctx)
+	release, err := l.dialect.lock(ctx, name, cancel)
 	if err != nil {
-		return nil, fmt.Errorf("ledger: take the %s lock: %w", name, err)
+		cancel()
+		return nil, nil, fmt.Errorf("ledger: take the %s lock: %w", name, err)
 	}
-	return unlock, nil
+	return held, func() { cancel(); release() }, nil
 }
 
 // Update runs change in one transaction, which is on disk when Update returns

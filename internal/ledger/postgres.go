@@ -56,17 +56,25 @@ func (postgres) takeTurn(ctx context.Context, tx *sql.Tx) error {
 
 // lock holds the lock on a connection of its own, which no pool can hand to
 // someone else while it is held.
-func (p postgres) lock(ctx context.Context, name string) (func(), error) {
+func (p postgres) lock(ctx context.Context, name string, lost func()) (func(), error) {
 	conn, err := pgx.ConnectConfig(ctx, p.config)
 	if err != nil {
 		return nil, err
 	}
-	unlock := func() { _ = conn.Close(context.WithoutCancel(ctx)) }
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(`+lockKey+`)`, name); err != nil {
-		unlock()
+		_ = conn.Close(context.WithoutCancel(ctx))
 		return nil, err
 	}
-	return unlock, nil
+	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		// Nothing is listened for, so this returns when the connection ends.
+		_, _ = conn.WaitForNotification(watching)
+		lost()
+		_ = conn.Close(context.WithoutCancel(ctx))
+	}()
+	return func() { stop(); <-closed }, nil
 }
 
 // indexSQL casts the words, since PostgreSQL's own parser would split them again.

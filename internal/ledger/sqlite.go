@@ -69,7 +69,7 @@ func (sqlite) prepare(ctx context.Context, db *sql.DB) error {
 // takeTurn has nothing to do: the writer's transactions begin immediate.
 func (sqlite) takeTurn(context.Context, *sql.Tx) error { return nil }
 
-func (s sqlite) lock(ctx context.Context, name string) (func(), error) {
+func (s sqlite) lock(ctx context.Context, name string, _ func()) (func(), error) {
 	lock := flock.New(s.path+"."+url.PathEscape(name)+".lock", flock.SetPermissions(0o600))
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return nil, err

@@ -79,7 +79,7 @@ func (o *Outbox) Flush(ctx context.Context, opts Options) ([]*cases.Effect, erro
 	if due, err := o.Due(ctx, opts); err != nil || !due {
 		return nil, err
 	}
-	unlock, err := o.Ledger.Lock(ctx, "send")
+	ctx, unlock, err := o.Ledger.Hold(ctx, "send")
 	if err != nil {
 		return nil, err
 	}
