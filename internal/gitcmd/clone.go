@@ -1,11 +1,11 @@
 package gitcmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 )
@@ -21,7 +21,7 @@ var ErrBadSource = errors.New("the source must be an https URL without credentia
 // Of the caller's environment, which getenv reads, git sees only the settings
 // for a proxy and for certificate authorities.
 func Clone(ctx context.Context, source, dir string, getenv func(string) string) error {
-	protocol, err := protocolOf(source)
+	protocol, err := protocolOf(ctx, source)
 	if err != nil {
 		return fmt.Errorf("clone: %w", err)
 	}
@@ -46,14 +46,23 @@ func Clone(ctx context.Context, source, dir string, getenv func(string) string) 
 	return nil
 }
 
-func protocolOf(source string) (string, error) {
+func protocolOf(ctx context.Context, source string) (string, error) {
 	if filepath.IsAbs(source) {
-		_, err := os.Stat(source)
-		return "file", err
+		return "file", refusePartialClone(ctx, source)
 	}
 	u, err := url.Parse(source)
 	if err != nil || !strings.HasPrefix(source, "https://") || u.Hostname() == "" || u.User != nil || strings.ContainsAny(source, "?#") {
 		return "", ErrBadSource
 	}
 	return "https", nil
+}
+
+// refusePartialClone guards a git that predates GIT_NO_LAZY_FETCH: serving a
+// partial clone, it would fetch with a program of the source's choosing.
+func refusePartialClone(ctx context.Context, dir string) error {
+	_, err := Run(ctx, dir, "config", "--get-regexp", `^(extensions\.partialclone|remote\..*\.promisor)$`)
+	if exit, ok := errors.AsType[*ExitError](err); ok && exit.Status == 1 {
+		return nil
+	}
+	return cmp.Or(err, errors.New("the source is a partial clone"))
 }

@@ -3,8 +3,13 @@ package gitstore
 import "math/bits"
 
 const (
-	cacheSize     = 48 << 20
-	spareSize     = 16 << 20
+	// A small cache is as fast as a large one as long as it holds a chain of
+	// deltas, so it grows past its usual size only for a few large objects.
+	usualCacheSize = 12 << 20
+	maxCacheSize   = 80 << 20
+	chainLength    = 64
+
+	maxSpareSize  = 8 << 20
 	entryOverhead = 128
 )
 
@@ -13,7 +18,7 @@ type object struct {
 	kind kind
 	data []byte
 
-	key          uint64
+	place        place
 	lentIn       uint64 // the round in which a caller last received data
 	newer, older *object
 }
@@ -23,7 +28,7 @@ type object struct {
 // pass over history builds gigabytes of objects, and clearing and collecting
 // that much memory would cost more than the reading.
 type cache struct {
-	objects map[uint64]*object
+	objects map[place]*object
 	ring    object // older is the newest object and newer the oldest
 	size    int
 	round   uint64
@@ -33,12 +38,10 @@ type cache struct {
 }
 
 func newCache() *cache {
-	c := &cache{objects: map[uint64]*object{}, spare: map[int][][]byte{}, round: 1}
+	c := &cache{objects: map[place]*object{}, spare: map[int][][]byte{}, round: 1}
 	c.ring.newer, c.ring.older = &c.ring, &c.ring
 	return c
 }
-
-func (at place) key() uint64 { return at.pack.number<<44 ^ at.offset }
 
 // lend returns an object's data, which stays intact until the next reclaim.
 func (c *cache) lend(o *object) []byte {
@@ -50,7 +53,7 @@ func (c *cache) lend(o *object) []byte {
 func (c *cache) reclaim() { c.round++ }
 
 func (c *cache) get(at place) *object {
-	o := c.objects[at.key()]
+	o := c.objects[at]
 	if o != nil {
 		o.unlink()
 		c.link(o)
@@ -60,17 +63,17 @@ func (c *cache) get(at place) *object {
 
 func (c *cache) put(at place, k kind, data []byte) *object {
 	c.size += cap(data) + entryOverhead
-	for c.size > cacheSize && len(c.objects) > 0 {
+	for c.size > usualCacheSize && len(c.objects) > chainLength || c.size > maxCacheSize && len(c.objects) > 0 {
 		oldest := c.ring.newer
 		oldest.unlink()
-		delete(c.objects, oldest.key)
+		delete(c.objects, oldest.place)
 		c.size -= cap(oldest.data) + entryOverhead
 		if oldest.lentIn != c.round {
 			c.free(oldest.data)
 		}
 	}
-	o := &object{kind: k, data: data, key: at.key()}
-	c.objects[o.key] = o
+	o := &object{kind: k, data: data, place: at}
+	c.objects[at] = o
 	c.link(o)
 	return o
 }
@@ -99,7 +102,7 @@ func (c *cache) alloc(size int) []byte {
 }
 
 func (c *cache) free(buffer []byte) {
-	if c.spareSize > spareSize {
+	if c.spareSize > maxSpareSize {
 		clear(c.spare)
 		c.spareSize = 0
 	}

@@ -1,6 +1,7 @@
 package gitstore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -38,13 +39,14 @@ func (r *Repo) Changes(ctx context.Context, commits []*Commit, options ChangeOpt
 	}
 	sets := make([]Changeset, len(commits))
 	var total atomic.Int64
+	budget := r.newBudget()
 	tasks := (len(commits) + commitsPerTask - 1) / commitsPerTask
 	err := forEach(ctx, tasks, options.Workers, func() func(int) error {
 		d := r.NewReader().newDiffer(ctx, options.Filter)
 		return func(task int) error {
 			for i := task * commitsPerTask; i < min((task+1)*commitsPerTask, len(commits)); i++ {
 				changes, err := d.commit(commits[i], trees, options)
-				if err != nil && !Skippable(err) {
+				if err := cmp.Or(budget.charge(d.reader), err); err != nil && !Skippable(err) {
 					return fmt.Errorf("compare commit %s: %w", commits[i].ID.Short(), err)
 				}
 				if total.Add(int64(len(changes))) > MaxChanges {

@@ -152,6 +152,7 @@ func cutFirst(treeA, treeB []byte, hashSize int) (a, b rawEntry, restA, restB []
 
 // entry compares two entries of one name, of which one may be absent.
 func (d *differ) entry(a, b rawEntry, depth int) error {
+	d.reader.work += entryWork
 	if d.entries++; d.entries > MaxTreeEntries {
 		return tooMany(MaxTreeEntries, "files and folders in one commit")
 	}

@@ -32,14 +32,14 @@ func MapEdits[T any](ctx context.Context, repo *Repo, sets []Changeset, workers 
 	for i, set := range sets {
 		results[i] = make([]T, len(set.Changes))
 	}
-	groups := groupByPath(sets)
+	groups, budget := groupByPath(sets), repo.newBudget()
 	err := forEach(ctx, len(groups), workers, func() func(int) error {
 		reader, visit := repo.NewReader(), newVisitor()
 		return func(task int) error {
 			for _, at := range groups[task] {
 				edit := Edit{Commit: sets[at.set].Commit, Change: &sets[at.set].Changes[at.change]}
 				edit.Old, edit.New, edit.Err = reader.contents(edit.Change)
-				if err := cmp.Or(ctx.Err(), edit.Err); err != nil && !Skippable(err) {
+				if err := cmp.Or(ctx.Err(), budget.charge(reader), edit.Err); err != nil && !Skippable(err) {
 					return fmt.Errorf("read %q: %w", edit.Change.Path(), err)
 				}
 				results[at.set][at.change] = visit(edit)

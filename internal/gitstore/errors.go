@@ -15,15 +15,14 @@ const (
 	MaxPathLength = 4096
 	// MaxTreeEntries is the most files and folders that one listing visits, or
 	// that differ in one comparison.
-	MaxTreeEntries = 2_000_000
+	MaxTreeEntries = 1_000_000
 	// MaxChanges is the most changed files in one call of [Repo.Changes].
 	MaxChanges = 5_000_000
 
-	maxDeltaDepth  = 10_000  // git writes at most 4095
-	maxChainBytes  = 4 << 30 // produced on the way to one object
-	maxTreeBytes   = 1 << 30 // read for one listing or comparison
-	maxPathBytes   = 256 << 20
-	maxLogBytes    = 2 << 30
+	maxDeltaDepth  = 10_000    // git writes at most 4095
+	maxChainBytes  = 4 << 30   // produced on the way to one object
+	maxTreeBytes   = 256 << 20 // read for one listing or comparison
+	maxPathBytes   = 192 << 20
 	maxIndirection = 16 // symbolic refs, tags of tags, alternates
 	maxSmallFile   = 4 << 20
 	maxRefsFile    = 256 << 20

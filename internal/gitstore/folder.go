@@ -27,11 +27,13 @@ func (f folder) path() string { return filepath.Clean(f.Name()) }
 // open opens a regular file or a directory.
 func (f folder) open(name string) (*os.File, fs.FileInfo, error) {
 	file, err := f.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if errors.Is(err, syscall.ENOTDIR) {
-		err = fs.ErrNotExist
-	}
-	if err != nil {
+	switch errno, fromSystem := errors.AsType[syscall.Errno](err); {
+	case errno == syscall.ENOTDIR:
+		return nil, nil, fs.ErrNotExist
+	case fromSystem:
 		return nil, nil, err
+	case err != nil: // os.Root has no exported error for a link that leads out
+		return nil, nil, fmt.Errorf("%w: %w", ErrUnsafe, err)
 	}
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() && !info.IsDir() {

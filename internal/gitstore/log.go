@@ -116,11 +116,12 @@ type walk struct {
 	queue     queue
 	turns     int
 	unsettled int // among the queued
-	bytes     int64
+
+	bytes, maxBytes int64 // of the commits in nodes
 }
 
 func (r *Repo) newWalk(ctx context.Context) *walk {
-	return &walk{ctx: ctx, reader: r.NewReader(), nodes: map[ID]*node{}}
+	return &walk{ctx: ctx, reader: r.NewReader(), nodes: map[ID]*node{}, maxBytes: 256<<20 + 8*r.packedBytes}
 }
 
 // paint marks commits, and queues those that gain a mark.
@@ -156,8 +157,8 @@ func (w *walk) node(id ID) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.bytes += int64(c.size); w.bytes > maxLogBytes {
-		return nil, tooMany(maxLogBytes, "bytes of commits")
+	if w.bytes += int64(c.size); w.bytes > w.maxBytes {
+		return nil, tooMany(w.maxBytes, "bytes of commits")
 	}
 	n := &node{Commit: c, date: c.Committer.When.Unix()}
 	w.nodes[id] = n

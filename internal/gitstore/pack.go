@@ -32,7 +32,6 @@ const (
 
 // A pack is a pack file and its index of version 2, both mapped into memory.
 type pack struct {
-	number      uint64 // its position in the repository
 	data, index []byte
 	hashSize    int
 	// fanout[b] counts the ids whose first byte is less than b.
@@ -98,10 +97,20 @@ func catchFault(earlier bool, err *error) {
 
 func (p *pack) id(i int) []byte { return p.ids[i*p.hashSize:][:p.hashSize] }
 
-// search returns the position of the first id that is not less than prefix.
-func (p *pack) search(prefix []byte) int {
-	low, high := p.fanout[prefix[0]], p.fanout[int(prefix[0])+1]
-	return low + sort.Search(high-low, func(i int) bool { return bytes.Compare(p.id(low+i), prefix) >= 0 })
+// search returns the position of the first id that is not less than id.
+func (p *pack) search(id []byte) int {
+	low, high := p.fanout[id[0]], p.fanout[int(id[0])+1]
+	// Hashes are spread evenly, so the next bytes say where to look. Two probes
+	// around there save most of the cache misses of a binary search.
+	const margin = 48
+	guess := low + int(uint64(high-low)*uint64(binary.BigEndian.Uint16(id[1:]))>>16)
+	if guess-margin > low && bytes.Compare(p.id(guess-margin), id) < 0 {
+		low = guess - margin
+	}
+	if guess+margin < high && bytes.Compare(p.id(guess+margin), id) >= 0 {
+		high = guess + margin
+	}
+	return low + sort.Search(high-low, func(i int) bool { return bytes.Compare(p.id(low+i), id) >= 0 })
 }
 
 // find returns the offset of an object. That of a corrupt index may be any number.

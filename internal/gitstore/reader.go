@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// A Reader reads objects for one goroutine. It caches up to 64 MiB, so keep one
-// for as long as the work lasts. What it returns is the caller's to keep.
+// A Reader reads objects for one goroutine. It caches what it has read, so keep
+// one for as long as the work lasts. What it returns is the caller's to keep.
 type Reader struct {
 	repo     *Repo
 	cache    *cache
@@ -20,6 +20,7 @@ type Reader struct {
 	file     bufio.Reader
 	chain    []packed
 	delta    []byte
+	work     int64 // not yet charged to a budget
 }
 
 // NewReader returns a reader, which needs no closing.
@@ -41,6 +42,7 @@ func (r *Reader) borrow(id ID, want kind) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read %s %s: %w", want, id.Short(), err)
 	}
+	r.work += int64(len(o.data))
 	return r.cache.lend(o), nil
 }
 
@@ -63,7 +65,7 @@ func (r *Reader) unpack(at place) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	var built int64
+	start := r.work
 	for _, link := range slices.Backward(r.chain) {
 		r.delta = slices.Grow(r.delta[:0], int(link.size))[:link.size]
 		if err := r.inflater.inflate(r.delta, link.deflated); err != nil {
@@ -73,7 +75,7 @@ func (r *Reader) unpack(at place) (*object, error) {
 		if err != nil {
 			return nil, err
 		}
-		if built += int64(len(data) + len(r.delta)); built > maxChainBytes {
+		if r.work += int64(len(data) + inflateWork*len(r.delta)); r.work-start > maxChainBytes {
 			return nil, tooMany(maxChainBytes, "bytes in a chain of deltas")
 		}
 		o = r.cache.put(link.place, o.kind, data)
@@ -84,12 +86,12 @@ func (r *Reader) unpack(at place) (*object, error) {
 // findBase follows deltas to a whole or cached object, and notes them in r.chain.
 func (r *Reader) findBase(at place) (*object, error) {
 	for r.chain = r.chain[:0]; len(r.chain) < maxDeltaDepth; {
+		if o := r.cache.get(at); o != nil {
+			return o, nil
+		}
 		link, err := at.header()
 		if err != nil {
 			return nil, err
-		}
-		if o := r.cache.get(at); o != nil {
-			return o, nil
 		}
 		if link.size > MaxObjectSize {
 			return nil, &TooLargeError{link.size}
@@ -103,6 +105,7 @@ func (r *Reader) findBase(at place) (*object, error) {
 			at.offset, _ = at.pack.find(link.baseID)
 		default:
 			data := r.cache.alloc(int(link.size))
+			r.work += int64(len(data))
 			if err := r.inflater.inflate(data, link.deflated); err != nil {
 				return nil, err
 			}

@@ -18,14 +18,16 @@ const (
 	candidatesKept = 4 // for each added file
 	maxChunk       = 64
 
+	maxRenameFile  = 8 << 20
 	maxRenameBytes = 256 << 20 // read for one commit
 	maxRenameWork  = 1 << 30   // chunks compared for one commit
 )
 
 // FindRenames joins each added file with the deleted one that it came from, as
 // git does by default: equal files first, then files of one name that are 75%
-// alike, then any that are 50% alike. Past a million pairs or 256 MiB of files
-// it stops looking. It overwrites changes and keeps the order of new paths.
+// alike, then any that are 50% alike. It does not look for likeness in a
+// file above 8 MiB, past a million pairs, or past 256 MiB in all. It overwrites
+// changes and keeps the order of new paths.
 func (r *Reader) FindRenames(ctx context.Context, changes []Change) ([]Change, error) {
 	if !slices.ContainsFunc(changes, Change.Added) || !slices.ContainsFunc(changes, Change.Deleted) {
 		return changes, nil
@@ -46,6 +48,7 @@ func (r *Reader) FindRenames(ctx context.Context, changes []Change) ([]Change, e
 		m.added = slices.DeleteFunc(m.added, (*Change).Renamed)
 		m.deleted = slices.DeleteFunc(m.deleted, taken)
 	}
+	r.work += int64(chunkWork*m.work + inflateWork*m.bytes)
 	return slices.DeleteFunc(changes, func(c Change) bool { return taken(&c) }), nil
 }
 
@@ -176,8 +179,10 @@ func (m *matcher) print(e Entry) fingerprint {
 	if err != nil && !Skippable(err) {
 		m.err = err
 	}
-	f = newFingerprint(data)
-	m.bytes += max(f.size, 8*len(f.chunks))
+	if len(data) <= maxRenameFile {
+		f = newFingerprint(data)
+	}
+	m.bytes += max(len(data), 8*len(f.chunks))
 	m.prints[e.ID] = f
 	return f
 }

@@ -19,6 +19,9 @@ type Repo struct {
 	stores  []folder
 	packs   []*pack
 	shallow map[ID]bool
+	// packedBytes scales the limits on work, which a real history needs more of
+	// only if it is larger on disk.
+	packedBytes int64
 }
 
 // Open opens the repository at dir, which is the top of a work tree or a git
@@ -197,8 +200,8 @@ func (r *Repo) addPacks(ctx context.Context, store folder) error {
 			return fmt.Errorf("read %q: %w", name, err)
 		}
 		if err == nil {
-			p.number = uint64(len(r.packs))
 			r.packs = append(r.packs, p)
+			r.packedBytes += int64(len(p.data))
 		}
 	}
 	return err

@@ -122,8 +122,11 @@ func (r *Reader) expand(digits string) (ID, error) {
 
 func (r *Repo) idsWithPrefix(digits string) (ids []ID, err error) {
 	defer catchFault(debug.SetPanicOnFault(true), &err)
-	lowest, err := hex.DecodeString(digits + "0"[:len(digits)%2])
-	if err != nil || len(digits) < minAbbreviation {
+	if len(digits) < minAbbreviation || len(digits) > 2*r.hashSize {
+		return nil, ErrUnknownRevision
+	}
+	lowest, err := hex.DecodeString(digits + strings.Repeat("0", 2*r.hashSize-len(digits)))
+	if err != nil {
 		return nil, ErrUnknownRevision
 	}
 	for _, p := range r.packs {

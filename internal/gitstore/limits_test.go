@@ -1,0 +1,121 @@
+package gitstore
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// forgedID is the id under which forge stores its nth object.
+func forgedID(n int) ID {
+	return rawID(binary.BigEndian.AppendUint32(make([]byte, sha1Size-4), uint32(n+1)))
+}
+
+// stored returns an object as a pack stores it, whatever size it claims.
+func stored(k kind, size uint64, base []byte, data string) []byte {
+	out := bytes.NewBuffer(append(binary.AppendUvarint([]byte{0x80 | byte(k)<<4 | byte(size&15)}, size>>4), base...))
+	z := must(zlib.NewWriterLevel(out, zlib.NoCompression))
+	must(z.Write([]byte(data)))
+	must(0, z.Close())
+	return out.Bytes()
+}
+
+func whole(k kind, data string) []byte { return stored(k, uint64(len(data)), nil, data) }
+
+func deltaOn(base int, data string) []byte {
+	id := forgedID(base)
+	return stored(kindIDDelta, uint64(len(data)), id.raw(), data)
+}
+
+func treeEntry(mode Mode, name string, object int) string {
+	id := forgedID(object)
+	return fmt.Sprintf("%o %s\x00%s", mode, name, id.raw())
+}
+
+// forge returns a pack and its index. Their ids are not hashes, so objects can
+// refer to each other in ways that git would never write.
+func forge(objects ...[]byte) (data, index []byte) {
+	data = []byte("PACK\x00\x00\x00\x02\x00\x00\x00\x00")
+	index = append([]byte(indexMagic), bytes.Repeat(binary.BigEndian.AppendUint32(nil, uint32(len(objects))), 256)...)
+	var offsets []byte
+	for i, object := range objects {
+		id := forgedID(i)
+		index = append(index, id.raw()...)
+		offsets = binary.BigEndian.AppendUint32(offsets, uint32(len(data)))
+		data = append(data, object...)
+	}
+	return append(data, make([]byte, sha1Size)...), slices.Concat(index, make([]byte, 4*len(objects)), offsets, make([]byte, 2*sha1Size))
+}
+
+func repoOf(data, index []byte) (*Repo, error) {
+	p := &pack{data: data, index: index, hashSize: sha1Size}
+	return &Repo{settings: settings{hashSize: sha1Size}, packs: []*pack{p}}, p.parse()
+}
+
+func TestHostileBlobs(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		objects [][]byte
+		want    error
+	}{
+		"delta on itself":    {[][]byte{deltaOn(0, "\x01\x01\x01x")}, ErrCorrupt},
+		"delta loop":         {[][]byte{deltaOn(1, "\x01\x01\x01x"), deltaOn(0, "\x01\x01\x01x")}, ErrCorrupt},
+		"delta without base": {[][]byte{deltaOn(7, "\x01\x01\x01x")}, ErrCorrupt},
+		"copy past the base": {[][]byte{deltaOn(1, "\x01\x02\x90\x02"), whole(kindBlob, "x")}, ErrCorrupt},
+		"huge result":        {[][]byte{deltaOn(1, "\x01\xff\xff\xff\xff\x7f"), whole(kindBlob, "x")}, ErrLimit},
+		"huge blob":          {[][]byte{stored(kindBlob, 1<<50, nil, "x")}, ErrLimit},
+		"longer than said":   {[][]byte{stored(kindBlob, 1, nil, "xy")}, ErrCorrupt},
+		"shorter than said":  {[][]byte{stored(kindBlob, 3, nil, "xy")}, ErrCorrupt},
+		"not a blob":         {[][]byte{whole(kindTree, "")}, ErrCorrupt},
+	} {
+		_, err := must(repoOf(forge(test.objects...))).NewReader().Blob(forgedID(0))
+		if !errors.Is(err, test.want) || Skippable(err) != errors.Is(err, ErrLimit) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestHostileTrees(t *testing.T) {
+	t.Parallel()
+	var bomb [][]byte
+	for level := range 40 {
+		bomb = append(bomb, whole(kindTree, treeEntry(ModeDir, "a", level+1)+treeEntry(ModeDir, "b", level+1)))
+	}
+	for want, objects := range map[string][][]byte{
+		"nested folders":    {whole(kindTree, treeEntry(ModeDir, "a", 0))},
+		"bytes in a path":   {whole(kindTree, treeEntry(ModeFile, strings.Repeat("a", 5000), 0))},
+		"files and folders": append(bomb, whole(kindTree, "")),
+	} {
+		_, err := must(repoOf(forge(objects...))).NewReader().Files(t.Context(), forgedID(0), nil)
+		if !errors.Is(err, ErrLimit) || !strings.Contains(err.Error(), want) {
+			t.Errorf("too many %s: got %v", want, err)
+		}
+	}
+}
+
+func TestOneLargeFileUnderManyNames(t *testing.T) {
+	t.Parallel()
+	var tree strings.Builder
+	for i := range 20_000 {
+		tree.WriteString(treeEntry(ModeFile, fmt.Sprintf("%06d", i), 1))
+	}
+	repo := must(repoOf(forge(whole(kindTree, tree.String()), whole(kindBlob, strings.Repeat("x", 1<<20)))))
+	sets := must(repo.Changes(t.Context(), []*Commit{{Tree: forgedID(0)}}, ChangeOptions{}))
+	_, err := MapEdits(t.Context(), repo, sets, 0, func() func(Edit) int { return func(e Edit) int { return len(e.New) } })
+	wantError(t, err, ErrLimit)
+}
+
+func TestCommitLoop(t *testing.T) {
+	t.Parallel()
+	commit := func(parent int) []byte {
+		return whole(kindCommit, fmt.Sprintf("tree %s\nparent %s\n\n", forgedID(9), forgedID(parent)))
+	}
+	repo := must(repoOf(forge(commit(1), commit(0))))
+	same(t, "commits", len(must(repo.Log(t.Context(), []ID{forgedID(0)}, nil))), 2)
+	same(t, "is ancestor", must(repo.IsAncestor(t.Context(), forgedID(1), forgedID(0))), true)
+}
