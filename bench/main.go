@@ -29,6 +29,7 @@ func main() {
 		scopeSpeedCommand(),
 		runCommand(),
 		deskCommand(),
+		gitstoreCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := root.ExecuteContext(ctx)
