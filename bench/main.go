@@ -25,6 +25,7 @@ func main() {
 	root.AddCommand(disclosureCommands()...)
 	root.AddCommand(webhookCommands()...)
 	root.AddCommand(
+		guardsCommand(),
 		scopeAccuracyCommand(),
 		scopeSpeedCommand(),
 		runCommand(),

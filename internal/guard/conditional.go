@@ -14,8 +14,8 @@ type branch struct {
 // the index at which to go on. It returns nil if that is no guard.
 func (r *reader) conditional(i int) (*sighting, int) {
 	b, ok := r.branch(i)
-	if !ok || b.test.len() <= 0 {
-		return nil, 0
+	if !ok || b.test.len() <= 0 || b.test.len() >= maxExpression-2 {
+		return nil, b.end
 	}
 	s, shown := gates, span{i, b.end}
 	if b.exit >= 0 {
@@ -37,7 +37,35 @@ func (r *reader) conditional(i int) (*sighting, int) {
 		seen.exit = r.offsets(span{b.exit, max(b.exit+1, b.body.to)})
 	}
 	seen.mayExit = b.exit < 0 && r.mayExit(b.body)
+	seen.polarity = r.polarityOf(s, b)
 	return seen, b.test.to
+}
+
+func (r *reader) polarityOf(s sense, b branch) polarity {
+	switch {
+	case s == gates && !r.corrects(b), s == demands:
+		return passes
+	case s == gates, r.fails(b.body), r.is(b.test.from, "!"), r.is(b.test.from, "not"):
+		return stops
+	case r.is(b.exit, "return") && b.body.to-b.exit > 2:
+		return unclear
+	}
+	return stops
+}
+
+// corrects reports whether a block without an exit objects all the same: it
+// records an error, or it clamps the value that was tested.
+func (r *reader) corrects(b branch) bool {
+	for i := b.body.from + 1; i+1 < min(b.body.to, b.body.from+maxBlock/4); i++ {
+		if !r.is(i, "=") {
+			continue
+		}
+		value := span{i + 1, i + 2}
+		if r.is(i-1, string(r.tokens[b.test.from].Text)) || !r.isZero(value) && r.fails(value) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) mayExit(body span) bool {
@@ -72,7 +100,7 @@ func (r *reader) branch(i int) (branch, bool) {
 		b.end = r.expressionEnd(i + 1)
 		b.test = span{i + 1, b.end}
 		if r.lang == symbols.Python && (!r.startsLine(i) || !r.is(b.end, ":")) {
-			return b, false
+			return branch{}, false
 		}
 	default:
 		if !r.is(i+1, "(") {

@@ -24,7 +24,7 @@ func compare(before, after *sighting) (Direction, rating) {
 		return Rewritten, subject
 	default:
 		if e := effectOf(before.clauses, after.clauses, dropped, gained); e != unknown {
-			return e.on(after.sense), subject
+			return e.on(max(before.polarity, after.polarity)), subject
 		}
 	}
 	if outline(before.Key) == outline(after.Key) {
@@ -56,12 +56,14 @@ const (
 	stricter // the reverse
 )
 
-func (e effect) on(s sense) Direction {
+func (e effect) on(p polarity) Direction {
 	switch {
 	case e == opposite:
 		return Flipped
-	case e == laxer, e == holdsMore && s != refuses, e == holdsLess && s == refuses:
+	case e == laxer, e == holdsMore && p == passes, e == holdsLess && p == stops:
 		return Loosened
+	case e != stricter && p == unclear:
+		return Rewritten
 	}
 	return Tightened
 }

@@ -28,13 +28,13 @@ func (r *reader) appendGuards(sightings []*sighting) []*sighting {
 		default:
 			seen, next = r.named(i)
 		}
-		if seen == nil {
+		if i = max(i, next-1); seen == nil {
 			continue
 		}
 		if seen.shown.from >= r.tests {
 			seen.Weight, seen.inTest = min(seen.Weight, MinWeight), true
 		}
-		sightings, i = append(sightings, seen), max(i, next-1)
+		sightings = append(sightings, seen)
 	}
 	return sightings
 }
@@ -145,13 +145,25 @@ func (r *reader) receiverStart(i int) int {
 func (r *reader) operandEnd(i int) int {
 	switch last := &r.tokens[i-1]; {
 	case last.Nesting() > 0:
-		return r.groupEnd(i-1, maxExpression)
+		return r.argumentsEnd(i - 1)
 	case r.is(i, "("):
-		return r.groupEnd(i, maxExpression)
+		return r.argumentsEnd(i)
 	case last.Kind == symbols.Operator && last.Nesting() == 0:
 		return r.expressionEnd(i)
 	}
 	return i
+}
+
+// argumentsEnd is groupEnd for a call. It stops at a callback's body, which is
+// no part of the guard.
+func (r *reader) argumentsEnd(open int) int {
+	end := r.groupEnd(open, maxExpression)
+	for i := open + 1; i < end; i++ {
+		if r.is(i, "{") && (r.is(i-1, ")") || r.is(i-1, "=>")) {
+			return i
+		}
+	}
+	return end
 }
 
 // groupEnd returns the index past the bracket that closes the one at open, but

@@ -115,6 +115,15 @@ const (
 	gates                // it runs a block, and otherwise skips it
 )
 
+// A polarity says what it means for the input that a guard's condition holds.
+type polarity uint8
+
+const (
+	passes polarity = iota
+	stops
+	unclear // the block returns a value that may be an answer or a refusal
+)
+
 // A rating is a class with its weight.
 type rating struct {
 	class  Class
@@ -133,13 +142,14 @@ type clause struct {
 // comparison that is worth a row only if its direction changed.
 type sighting struct {
 	Guard
-	sense   sense
-	clauses []clause
-	isNew   bool
-	site    int // which changed region of the file
-	bulk    int // changed lines in that region, on this side
-	inTest  bool
-	mayExit bool // its block has an exit under a further condition, or is too long to tell
+	sense    sense
+	polarity polarity
+	clauses  []clause
+	isNew    bool
+	site     int // which changed region of the file
+	bulk     int // changed lines in that region, on this side
+	inTest   bool
+	mayExit  bool // its block has an exit under a further condition, or is too long to tell
 
 	// Text is made from these bytes. If the guard has a block, that runs from
 	// the end of shown to the end of exit.

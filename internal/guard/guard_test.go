@@ -83,6 +83,9 @@ var changes = []struct {
 -for(i = 0; i <= n; i++)
 +for(i = 0; i < n; i++)
    a[i] = 0;`, []string{"tightened bounds :1 for(i = 0; i < n; i++)"}},
+	{"clamp", "a.c", "-if(len > size)\n+if(len >= size)\n   len = size - 1;", []string{"tightened bounds :1 if(len >= size)"}},
+	{"early answer", "a.c", "-if(len > 8)\n+if(len >= 8)\n   return fast(a);", []string{"rewritten bounds :1 if(len >= 8) return fast(a)"}},
+	{"exit moved under a further condition", "a.c", " if(verifypeer) {\n+  if(x)\n   return;\n }", []string{"added other :2 if(x) return"}},
 	{"new loop", "a.c", "+for(i = 0; i < n; i++)\n+  a[i] = 0;", nil},
 	{"declaration of a checker", "a.c", "+int verify_peer(int a);", nil},
 	{"Anchor constraints", "lib.rs", `

@@ -121,6 +121,9 @@ func (r *reader) text(seen *sighting) string {
 	if len(header)+len(block) > maxText && seen.exit.to-seen.shown.to > seen.exit.len()+maxText/4 {
 		block = opener + "... " + r.oneLine(seen.exit.from, seen.exit.to)
 	}
+	if r.lang == symbols.Ruby && !strings.HasPrefix(block, "then ") {
+		header += ";"
+	}
 	if !strings.HasPrefix(block, ":") {
 		header += " "
 	}
@@ -132,7 +135,7 @@ func (r *reader) oneLine(start, end int) string {
 	text := r.key[:0]
 	var t, previous symbols.Token
 	for lexer := symbols.NewLexer(r.lang, r.src[:end], start); len(text) <= maxText && lexer.Next(&t); {
-		if t.Kind == symbols.Comment {
+		if t.Kind == symbols.Comment || t.Is(`\`) && r.lang != symbols.PHP {
 			continue
 		}
 		brokenAtBracket := t.Line > previous.Line && (previous.Is("(") || t.Is(")") || t.Is("."))

@@ -141,7 +141,7 @@ func (rs *ruleset) meaningOf(text string) *meaning {
 // without making it.
 func isOtherVerb(part string) bool {
 	switch part {
-	case "get", "set", "load", "new", "create", "init", "free", "log", "print":
+	case "get", "set", "load", "new", "create", "init", "free", "log", "print", "build", "mock":
 		return true
 	}
 	return false

@@ -81,8 +81,8 @@ func (r *reader) rateClause(left span, op string, right span) rating {
 				continue
 			}
 			rated := r.rateToken(i, s)
-			if depth > 0 && s == call && t.Kind == symbols.Word && !r.is(i+1, "(") {
-				rated.weight -= argumentCost
+			if s != order && s != sum && t.Kind == symbols.Word && !r.is(i+1, "(") {
+				rated.weight -= depth * argumentCost
 			}
 			if rated.weight > best.weight {
 				best = rated
@@ -174,7 +174,9 @@ func (r *reader) rateBranch(rated rating, b branch) rating {
 func (r *reader) fails(body span) bool {
 	for i := body.from; i < body.to; i++ {
 		switch t := &r.tokens[i]; {
-		case t.Kind == symbols.Word && r.lookUp(t.Text).failure, t.Is("-") && r.is(i-1, "return"):
+		case t.Is("-") && r.is(i-1, "return"):
+			return true
+		case (t.Kind == symbols.Word || t.Kind == symbols.Number) && r.lookUp(t.Text).failure:
 			return true
 		}
 	}
@@ -185,7 +187,7 @@ func (r *reader) fails(body span) bool {
 func (r *reader) withError(rated rating, raised span) rating {
 	var best *rule
 	for i := raised.from; i < raised.to; i++ {
-		if t := &r.tokens[i]; t.Kind == symbols.Word || t.Kind == symbols.String {
+		if t := &r.tokens[i]; t.Kind != symbols.Operator {
 			for _, ru := range r.lookUp(t.Text).errors {
 				if best == nil || ru.Weight > best.Weight {
 					best = ru

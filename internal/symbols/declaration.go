@@ -132,7 +132,7 @@ func typedName(lang Language, header []Token) *Token {
 		case t.Kind != Word || !header[i+1].Is("(") || hasPrefix(t.Text, "__") && found != nil || t.Is("noexcept"):
 		case i == 0 && (lang == C || t.Text[0]-'A' < 26), i > 0 && endsType(&header[i-1]):
 			found = t
-		case found == nil && lang == C && header[i-1].Is(")"): // after a macro
+		case found == nil && lang == C && header[0].Kind == Word && header[i-1].Is(")"): // after a macro
 			found = t
 		}
 	}

@@ -41,43 +41,66 @@ type block struct {
 	inside   bool
 }
 
+// A braceWalk finds functions by matching braces.
+type braceWalk struct {
+	lang      Language
+	tokens    []Token
+	functions []Function
+	open      *block
+	saved     []*block // what was open at each #if
+	header    span     // the last tokens that no brace, semicolon or directive divides
+}
+
+type span struct{ from, to int }
+
 func bracedFunctions(lang Language, src []byte) []Function {
-	var (
-		functions []Function
-		open      = &block{function: -1}
-		saved     []*block // what was open at each #if
-		header    int
-	)
-	tokens := Tokens(lang, src)
-	for i := 0; i < len(tokens); i++ {
-		switch t := &tokens[i]; {
-		case t.Kind != Operator:
-		case lang == C && t.Is("#") && i+1 < len(tokens):
-			open, saved = followDirective(&tokens[i+1], open, saved)
-			i = directiveEnd(tokens, i)
-			header = i + 1
+	w := braceWalk{lang: lang, tokens: Tokens(lang, src), open: &block{function: -1}}
+	for i := 0; i < len(w.tokens); i++ {
+		switch t := &w.tokens[i]; {
+		case lang == C && t.Is("#") && i+1 < len(w.tokens):
+			w.followDirective(&w.tokens[i+1])
+			i = directiveEnd(w.tokens, i)
 		case t.Is("{"):
-			open = &block{outer: open, function: -1, inside: open.inside}
-			name := declared(lang, tokens[max(header, i-maxHeader):i+1])
-			if name != nil && (lang != C || !open.inside) {
-				open.function, open.inside = len(functions), true
-				last := tokens[len(tokens)-1].Line
-				functions = append(functions, Function{string(name.Text), int(name.Line), int(last)})
-			}
-			header = i + 1
-			if end := typeLiteralEnd(lang, tokens, i); end > 0 && open.function >= 0 {
-				i, header = end, end+1
-			}
-		case t.Is("}") && open.outer != nil:
-			if open.function >= 0 {
-				functions[open.function].End = int(t.Line)
-			}
-			open, header = open.outer, i+1
-		case t.Is(";") && (lang != Rust || i+2 >= len(tokens) || !tokens[i+2].Is("]")): // not [u8; 32]
-			header = i + 1
+			i = w.enter(i)
+			w.header = span{}
+		case t.Is("}"):
+			w.leave(t)
+			w.header = span{}
+		case t.Is(";") && (lang != Rust || i+2 >= len(w.tokens) || !w.tokens[i+2].Is("]")): // not [u8; 32]
+			w.header = span{}
+		case w.header.to == i:
+			w.header.to++
+		default:
+			w.header = span{i, i + 1}
 		}
 	}
-	return functions
+	return w.functions
+}
+
+// enter opens the block at the i-th token, and returns the index of its brace,
+// which lies further on if the i-th is part of a function's signature.
+func (w *braceWalk) enter(i int) int {
+	w.open = &block{outer: w.open, function: -1, inside: w.open.inside}
+	if w.header.to == i {
+		w.header.to++
+	}
+	name := declared(w.lang, w.tokens[max(w.header.from, w.header.to-maxHeader):w.header.to])
+	if name == nil || w.lang == C && w.open.inside {
+		return i
+	}
+	w.open.function, w.open.inside = len(w.functions), true
+	last := w.tokens[len(w.tokens)-1].Line
+	w.functions = append(w.functions, Function{string(name.Text), int(name.Line), int(last)})
+	return max(i, typeLiteralEnd(w.lang, w.tokens, i))
+}
+
+func (w *braceWalk) leave(brace *Token) {
+	if w.open.function >= 0 {
+		w.functions[w.open.function].End = int(brace.Line)
+	}
+	if w.open.outer != nil {
+		w.open = w.open.outer
+	}
 }
 
 // typeLiteralEnd tells a brace within a signature, as in Go's interface{} or a
@@ -111,17 +134,16 @@ func typeLiteralEnd(lang Language, tokens []Token, brace int) int {
 
 // followDirective lets each branch of a conditional start from the same open
 // blocks, since both may open the block that one brace closes.
-func followDirective(name *Token, open *block, saved []*block) (*block, []*block) {
+func (w *braceWalk) followDirective(name *Token) {
 	switch {
 	case hasPrefix(name.Text, "if"):
-		saved = append(saved, open)
-	case len(saved) == 0:
+		w.saved = append(w.saved, w.open)
+	case len(w.saved) == 0:
 	case hasPrefix(name.Text, "el"):
-		open = saved[len(saved)-1]
+		w.open = w.saved[len(w.saved)-1]
 	case name.Is("endif"):
-		saved = saved[:len(saved)-1]
+		w.saved = w.saved[:len(w.saved)-1]
 	}
-	return open, saved
 }
 
 // directiveEnd returns the index of the last token of the directive at i.

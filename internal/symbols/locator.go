@@ -48,19 +48,21 @@ func (l *Locator) FunctionAt(offset int) []byte {
 	return l.name
 }
 
-// StructAt returns the name of the Rust struct that holds offset, or nil.
+// StructAt returns the name of the top-level Rust struct that holds offset, or nil.
 func (l *Locator) StructAt(offset int) []byte {
-	const keyword = "struct "
 	if l.lang != Rust {
 		return nil
 	}
 	above := l.src[max(0, offset-maxStruct):offset]
-	i := bytes.LastIndex(above, []byte(keyword))
-	if i < 0 || bytes.Contains(above[i:], []byte("\n}")) {
-		return nil
+	for end := len(above); end > 0; {
+		start := lineStart(above, end-1)
+		if line := above[start:end]; line[0] > ' ' {
+			_, name, _ := bytes.Cut(line, []byte("struct "))
+			return name[:wordLength(name)]
+		}
+		end = start
 	}
-	name := above[i+len(keyword):]
-	return name[:wordLength(name)]
+	return nil
 }
 
 // walkUp returns the name and indentation of the first header that encloses
@@ -77,7 +79,7 @@ func (l *Locator) walkUp(start, floor int) ([]byte, int) {
 			}
 			limit = indent
 			// These lines stand level with the header that they belong to.
-			if isOneOf(text[0], "{)") || joinsHeader(text[:wordLength(text)]) {
+			if isOneOf(text[0], "{)") || l.joinsHeader(text[:wordLength(text)]) {
 				limit++
 			}
 		}
@@ -88,8 +90,14 @@ func (l *Locator) walkUp(start, floor int) ([]byte, int) {
 	return nil, 0
 }
 
-func joinsHeader(word []byte) bool {
-	return string(word) == "where" || string(word) == "rescue" || string(word) == "ensure"
+func (l *Locator) joinsHeader(word []byte) bool {
+	switch string(word) {
+	case "where", "throws", "rescue", "ensure":
+		return true
+	case "public", "private", "external", "internal", "returns":
+		return l.lang == Solidity
+	}
+	return false
 }
 
 // indentation returns the width of the blanks that line starts with, and what

@@ -36,11 +36,11 @@ func RoleOf(file string) Role {
 	return nameRole(name)
 }
 
-// RoleOfFile is RoleOf, and also believes a notice at the top of the content
-// that a program wrote it.
+// RoleOfFile is RoleOf, and also knows minified scripts, and believes a notice
+// at the top of the content that a program wrote it.
 func RoleOfFile(file string, content []byte) Role {
 	role := RoleOf(file)
-	if role == Source && saysGenerated(content) {
+	if role == Source && (saysGenerated(content) || LanguageOf(file) == JavaScript && isMinified(content)) {
 		return Generated
 	}
 	return role
@@ -73,7 +73,7 @@ func nameRole(name string) Role {
 	stem := strings.TrimSuffix(lower, ext)
 	cased := strings.TrimSuffix(name, path.Ext(name))
 	switch {
-	case hasSuffix(stem, ".pb", ".pb.gw", "_pb2", "_pb2_grpc", "_pb", ".min", ".gen", "_gen", "_generated", ".generated"),
+	case hasSuffix(stem, ".pb", ".pb.gw", "_pb2", "_pb2_grpc", "_pb", ".min", "-min", ".gen", "_gen", "_generated", ".generated"),
 		strings.HasPrefix(stem, "zz_generated"):
 		return Generated
 	case stem == "test", stem == "tests", stem == "conftest", strings.HasPrefix(stem, "test_"),
@@ -96,6 +96,12 @@ func hasSuffix(s string, suffixes ...string) bool {
 // noticeReach is how far into a file a generator's notice is looked for, in
 // bytes. It leaves room for a licence above it.
 const noticeReach = 2048
+
+// isMinified reports whether a large script has lines that no person wrote.
+func isMinified(content []byte) bool {
+	const longLine = 300 // on average
+	return len(content) > noticeReach && len(content)/(1+bytes.Count(content, []byte{'\n'})) > longLine
+}
 
 func saysGenerated(content []byte) bool {
 	for line := range bytes.Lines(bytes.ToLower(content[:min(len(content), noticeReach)])) {

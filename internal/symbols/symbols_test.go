@@ -102,7 +102,17 @@ struct s t = { // in:
 A::A(int a) : b(a) {
   z(); // in:A
 }
-`, "first 3-17, A 20-22"},
+#ifdef WIDE
+int wmain(void)
+#else
+int main(void)
+#endif
+{
+  if(a)
+    (void)call(a,
+               b); // in:main
+}
+`, "first 3-17, A 20-22, main 26-32"},
 	{Go, `func (s *S[T]) First(v interface{}) error {
 	go func() {
 		x() // in:First

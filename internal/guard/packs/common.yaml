@@ -3,7 +3,7 @@ exits: [return, break, continue]
 failures: [
   throw, raise, revert, panic, abort, die, bail, err, error, errors, "fail*", exception, "false", "null",
   nil, none, bad, invalid, illegal, denied, forbidden, unauthorized, too, "reject*", einval, eperm, eacces,
-  erange, eoverflow, memory, malformat, malformed, weird, errorf]
+  erange, eoverflow, memory, malformat, malformed, weird, errorf, "400", "401", "403", "404", "413"]
 guards:
   - class: routine
     weight: 1
@@ -18,7 +18,7 @@ guards:
       "privilege*", is_admin, superuser, is_staff, has_role, in_role, has_access, can_access, logged_in,
       csrf, xsrf, same_origin, acl]
     calls: [authorize, authorise, check_access, check_auth, check_permission, require_auth, require_role]
-    errors: [unauthorized, unauthorised, forbidden, denied, eperm, eacces, not_authorized, not_permitted, security_exception]
+    errors: [unauthorized, unauthorised, forbidden, denied, eperm, eacces, not_authorized, not_permitted, security_exception, "401", "403"]
   - class: authorization
     weight: 6
     when: [call, equality]
