@@ -38,12 +38,22 @@ func Clone(ctx context.Context, source, dir string, getenv func(string) string) 
 		"-c", "http.lowSpeedTime=60",
 		"-c", "transfer.bundleURI=false",
 		// Without --no-local git would copy links and alternates as they are.
-		"clone", "--quiet", "--bare", "--no-local", "--no-recurse-submodules", "--template=", "--", source, dir,
+		"clone", "--quiet", "--bare", "--no-local", "--no-recurse-submodules", "--template=",
+		"--upload-pack="+uploadPack(protocol), "--", source, dir,
 	)}.run(ctx)
 	if err != nil {
 		return fmt.Errorf("clone %s: %w", source, err)
 	}
 	return nil
+}
+
+// uploadPack returns the shell command that serves a source. Git starts a local
+// one without the options and variables that protect it, so they are repeated.
+func uploadPack(protocol string) string {
+	if protocol != "file" {
+		return "git-upload-pack"
+	}
+	return "GIT_GRAFT_FILE=/dev/null/none GIT_NO_REPLACE_OBJECTS=1 git '" + strings.Join(safeOptions(), "' '") + "' upload-pack"
 }
 
 func protocolOf(ctx context.Context, source string) (string, error) {

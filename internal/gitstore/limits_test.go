@@ -117,5 +117,5 @@ func TestCommitLoop(t *testing.T) {
 	}
 	repo := must(repoOf(forge(commit(1), commit(0))))
 	same(t, "commits", len(must(repo.Log(t.Context(), []ID{forgedID(0)}, nil))), 2)
-	same(t, "is ancestor", must(repo.IsAncestor(t.Context(), forgedID(1), forgedID(0))), true)
+	same(t, "no merge base", must(repo.MergeBase(t.Context(), forgedID(1), forgedID(0))).IsZero(), false)
 }

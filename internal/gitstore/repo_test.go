@@ -142,7 +142,11 @@ func TestReftable(t *testing.T) {
 	t.Parallel()
 	git, ids := smallRepo(t)
 	if !strings.Contains(git.Git("rev-parse", "--show-ref-format"), "files") {
-		t.Skip("this git has no reftable")
+		write(t, filepath.Join(git.Dir, ".git/config"), "[core]\nrepositoryFormatVersion = 1\n[extensions]\nrefStorage = reftable\n")
+		if _, err := readAll(t.Context(), git.Dir); err == nil || !strings.Contains(err.Error(), "2.45") {
+			t.Errorf("with a git that predates reftable: got %v", err)
+		}
+		return
 	}
 	git.Tag("v1", ids[1])
 	clone := git.Clone("--ref-format=reftable")
