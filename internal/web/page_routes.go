@@ -1,5 +1,30 @@
 package web
 
-import "docket/internal/web/auth"
+import (
+	"docket/internal/cases"
+	"docket/internal/web/auth"
+)
 
-func (s *Server) pageRoutes() []auth.Route { return nil }
+func (s *Server) pageRoutes() []auth.Route {
+	return []auth.Route{
+		{Pattern: "GET /{$}", Role: cases.Viewer, Handle: s.showInbox},
+		{Pattern: "GET /cases/{id}", Role: cases.Viewer, Handle: s.showCase},
+		{Pattern: "GET /filtered", Role: cases.Viewer, Handle: s.showFiltered},
+		{Pattern: "GET /overview", Role: cases.Viewer, Handle: s.showOverview},
+		{Pattern: "GET /outbox", Role: cases.Viewer, Handle: s.showOutbox},
+		{Pattern: "GET /static/{name}", Role: cases.Viewer, Handle: s.showStatic},
+
+		{Pattern: "POST /do/decide", Role: cases.Triager, Handle: s.submit(s.decide)},
+		{Pattern: "POST /do/reopen", Role: cases.Triager, Handle: s.submit(s.reopen)},
+		{Pattern: "POST /do/undo", Role: cases.Triager, Handle: s.submit(s.undo)},
+		{Pattern: "POST /do/uphold", Role: cases.Triager, Handle: s.submit(s.uphold)},
+		{Pattern: "POST /do/note", Role: cases.Triager, Handle: s.submit(s.note)},
+		{Pattern: "POST /do/assign", Role: cases.Triager, Handle: s.submit(s.assign)},
+		{Pattern: "POST /do/due", Role: cases.Triager, Handle: s.submit(s.setDue)},
+		{Pattern: "POST /do/send", Role: cases.Triager, Handle: s.submit(s.sendEffects)},
+		{Pattern: "POST /do/discard", Role: cases.Triager, Handle: s.submit(s.discardEffects)},
+
+		{Pattern: "GET /access", Role: cases.Admin, Handle: s.showAccess},
+		{Pattern: "POST /do/revoke", Role: cases.Admin, Handle: s.submit(s.revoke)},
+	}
+}

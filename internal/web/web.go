@@ -9,6 +9,7 @@ package web
 import (
 	"log/slog"
 	"net/http"
+	"sync"
 
 	"docket/internal/desk"
 	"docket/internal/web/auth"
@@ -27,11 +28,13 @@ type Server struct {
 	desk *desk.Desk
 	gate *auth.Gate
 	log  *slog.Logger
+	// assets are prepared at the first request, and not at start-up.
+	assets func() *assets
 }
 
 // New returns the web desk of d.
 func New(d *desk.Desk, opts Options) (*Server, error) {
-	s := &Server{desk: d, log: opts.Log}
+	s := &Server{desk: d, log: opts.Log, assets: sync.OnceValue(loadAssets)}
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)
 	}

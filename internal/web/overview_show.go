@@ -1,0 +1,32 @@
+package web
+
+import (
+	"net/http"
+
+	"docket/internal/cases"
+	"docket/internal/desk"
+)
+
+// maxPreview is how many rows a card shows of a list that has a page of its own.
+const maxPreview = 6
+
+type overviewPage struct {
+	*desk.Overview
+	BacklogChart, ResponseChart chart
+	// Change is how the backlog differs from a week ago.
+	Change  int
+	Preview []*cases.Effect
+}
+
+func (s *Server) showOverview(w http.ResponseWriter, r *http.Request, who desk.Person) error {
+	o, err := s.desk.Overview(r.Context(), who)
+	if err != nil {
+		return err
+	}
+	today := len(o.Backlog) - 1
+	p := overviewPage{
+		Overview: o, BacklogChart: backlogChart(o.Backlog), ResponseChart: responseChart(o.Responses),
+		Change: o.Backlog[today].Count - o.Backlog[today-7].Count, Preview: o.Effects[:min(len(o.Effects), maxPreview)],
+	}
+	return render(s, w, r, who, view{template: "overview", Title: "Overview", Section: "overview"}, p)
+}
