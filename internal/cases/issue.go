@@ -52,13 +52,19 @@ type Remark struct {
 // Basis fingerprints what a judgement of an issue or pull request rests on: its
 // text, its head commit, and the last thing that a person said or edited.
 func (c *Case) Basis() string {
+	last := c.LastWord()
+	return Fingerprint(c.Title, c.Body, c.Issue.Head, last.ID, last.Text)
+}
+
+// LastWord returns the remark that a person last wrote or edited, or the zero one.
+func (c *Case) LastWord() Remark {
 	var last Remark
 	for _, r := range c.Issue.Thread {
 		if !r.Automated && !r.Deleted && !r.Updated.Before(last.Updated) {
 			last = r
 		}
 	}
-	return Fingerprint(c.Title, c.Body, c.Issue.Head, last.ID, last.Text)
+	return last
 }
 
 // Fingerprint returns a short digest of some texts.
@@ -89,6 +95,28 @@ type Assessment struct {
 	// Basis is the [Case.Basis] that was assessed.
 	Basis string `json:"basis"`
 }
+
+// Summary gives the verdict and the confidence.
+func (a *Assessment) Summary() string {
+	return fmt.Sprintf("%s, at confidence %.2f", a.Verdict, a.Confidence)
+}
+
+// The events of a suggestion.
+const (
+	EventAssessed   EventType = "assessed"
+	EventApproved   EventType = "approved"
+	EventOverridden EventType = "overridden"
+	EventRejected   EventType = "rejected"
+	EventReplied    EventType = "replied"
+)
+
+// The actions that triage adds to those on issues.
+const (
+	ActionApprovePull    ActionType = "approve-pull-request"
+	ActionRequestChanges ActionType = "request-changes"
+	ActionDispatch       ActionType = "dispatch"    // Target names a dispatcher, and Params is its payload
+	ActionIntakeHook     ActionType = "intake-hook" // likewise, for a hook
+)
 
 // A Verdict is a model's overall judgement.
 type Verdict string

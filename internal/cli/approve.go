@@ -1,17 +1,209 @@
 package cli
 
 import (
+	"context"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"docket/internal/cases"
 	"docket/internal/desk"
+	"docket/internal/escape"
+	"docket/internal/term"
 )
 
-func (a *app) approveCommand() *cobra.Command { return nil }
+func (a *app) approveCommand() *cobra.Command {
+	var edit bool
+	cmd := &cobra.Command{
+		Use:   "approve ID [--edit [TEXT]]",
+		Short: "Send what is suggested for a case",
+		Long: `Send what is suggested for a case, exactly as "docket show" gives it. An issue or
+pull request that has changed since it was assessed is refused.
 
-func (a *app) overrideCommand() *cobra.Command { return nil }
+--edit opens the text in $VISUAL or $EDITOR, or replaces it by TEXT. A TEXT of "-"
+is read from standard input.`,
+		Example:           "  docket approve D-42\n  docket approve D-42 --edit\n  docket approve D-42 --edit \"Which version is this?\"",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeCases(liveStates()),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 && !edit {
+				return cases.Refuse("approve takes one case; to change its text, add --edit")
+			}
+			return a.change(cmd.Context(), describeState, func(d *desk.Desk, who desk.Person) (_ desk.Outcome, err error) {
+				var approval desk.Approval
+				if edit {
+					if approval, err = a.editedApproval(cmd.Context(), d, who, args[0], args[1:]); err != nil {
+						return desk.Outcome{}, err
+					}
+				}
+				return d.Approve(cmd.Context(), who, args[0], approval)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&edit, "edit", false, "change the text before it is sent")
+	return cmd
+}
 
-func (a *app) rejectCommand() *cobra.Command { return nil }
+// editedApproval takes the new text from the arguments, or else from an editor.
+func (a *app) editedApproval(ctx context.Context, d *desk.Desk, who desk.Person, name string, words []string) (desk.Approval, error) {
+	file, err := d.Show(ctx, who, name)
+	if err != nil {
+		return desk.Approval{}, err
+	}
+	approval := desk.Approval{Version: file.Case.Version}
+	switch draft := file.Draft(); {
+	case draft == nil:
+		err = cases.Refuse("%s has no drafted text to edit: \"docket reply\" posts one", file.Case.Label())
+	case len(words) > 0:
+		approval.Text, err = a.textOf(words)
+	default:
+		approval.Text, err = a.editText(ctx, draft.Action.Text)
+	}
+	if err == nil && strings.TrimSpace(approval.Text) == "" {
+		err = cases.Refuse("the text is empty, so nothing was sent")
+	}
+	return approval, err
+}
 
-func (a *app) replyCommand() *cobra.Command { return nil }
+func (a *app) overrideCommand() *cobra.Command {
+	var action string
+	cmd := &cobra.Command{
+		Use:   "override ID --action CLASS [TEXT]",
+		Short: "Do something else than is suggested for an issue or pull request",
+		Long: `Do something else than is suggested for an issue or pull request. CLASS is respond,
+close, dispatch or escalate, or for a pull request approve or request_changes.
 
-func (a *app) printIssue(*desk.File) {}
+TEXT is posted with it. Without one, respond and request_changes post the draft.`,
+		Example:           "  docket override D-42 --action close\n  docket override D-7 --action request_changes \"Please add a test.\"",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeCases(liveStates()),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var class cases.Class
+			if err := class.UnmarshalText([]byte(action)); err != nil {
+				return err
+			}
+			text, err := a.textOf(args[1:])
+			if err != nil {
+				return err
+			}
+			if id, ok := cases.ParseID(text); ok {
+				return cases.Refuse("override takes one case, and would post %q as its text", id)
+			}
+			return a.change(cmd.Context(), describeState, func(d *desk.Desk, who desk.Person) (desk.Outcome, error) {
+				return d.Override(cmd.Context(), who, args[0], class, desk.Approval{Text: text})
+			})
+		},
+	}
+	cmd.Flags().StringVar(&action, "action", "", "the `CLASS` of action")
+	_ = cmd.MarkFlagRequired("action") // the flag exists
+	return cmd
+}
+
+func (a *app) rejectCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "reject ID",
+		Short:             "Discard what is suggested for a case",
+		Long:              "Discard what is suggested for a case. Nothing is sent, and the case stays for you to decide.",
+		Example:           "  docket reject D-42",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeCases(liveStates()),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			rejected := func(c *cases.Case) string { return "has no suggestion now, and " + describeState(c) }
+			return a.change(cmd.Context(), rejected, func(d *desk.Desk, who desk.Person) (desk.Outcome, error) {
+				return d.Reject(cmd.Context(), who, args[0])
+			})
+		},
+	}
+}
+
+func (a *app) replyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "reply ID [TEXT]",
+		Short: "Post your own words where a case came from",
+		Long: `Post your own words where a case came from. A TEXT of "-" is read from standard
+input. Without one, $VISUAL or $EDITOR opens.`,
+		Example:           "  docket reply D-42 \"Thanks. Which version is this?\"\n  docket reply D-42 - < answer.md",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: a.completeCases(liveStates()),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.change(cmd.Context(), describeState, func(d *desk.Desk, who desk.Person) (desk.Outcome, error) {
+				// A mistyped name must not cost what was written in the editor.
+				if _, err := d.Show(cmd.Context(), who, args[0]); err != nil {
+					return desk.Outcome{}, err
+				}
+				text, err := a.textOf(args[1:])
+				if len(args) == 1 {
+					text, err = a.editText(cmd.Context(), "")
+				}
+				if err != nil {
+					return desk.Outcome{}, err
+				}
+				return d.Reply(cmd.Context(), who, args[0], text)
+			})
+		},
+	}
+}
+
+// printIssue shows the thread and the assessment of an issue or pull request.
+func (a *app) printIssue(file *desk.File) {
+	issue := file.Case.Issue
+	if issue == nil {
+		return
+	}
+	if len(issue.Thread) > 0 {
+		a.startSection("Thread")
+	}
+	for _, r := range issue.Thread {
+		a.out.Printf("  %s", a.out.Paint(term.Faint, escape.Line(r.Author)+", "+cases.FormatTime(r.Created)))
+		if r.Deleted {
+			r.Text = "(deleted)"
+		}
+		a.out.Wrap("    ", escape.Terminal(r.Text))
+	}
+	if assessment := issue.Assessment; assessment != nil {
+		a.startSection("Assessment: " + assessment.Summary())
+		if assessment.Basis != file.Case.Basis() {
+			a.out.Wrap("  ", a.out.Paint(term.Bad, "It has changed since this assessment."))
+		}
+		a.out.Wrap("  ", escape.Terminal(assessment.Reasoning))
+		for _, caution := range assessment.Cautions {
+			a.out.Wrap("  - ", escape.Line(caution))
+		}
+	}
+}
+
+// printProposed shows exactly what "docket approve" would send.
+func (a *app) printProposed(file *desk.File) {
+	for _, e := range file.Effects {
+		if e.State != cases.EffectProposed {
+			continue
+		}
+		text := e.Action.Text
+		if e.Action.Type == cases.ActionDispatch {
+			text = string(e.Action.Params)
+		}
+		if text == "" {
+			continue
+		}
+		a.startSection("Would be sent: " + escape.Line(e.Action.String()))
+		for line := range strings.SplitSeq(escape.Terminal(text), "\n") {
+			a.out.Printf("  %s", line)
+		}
+	}
+}
+
+// approvalSteps returns the next commands for a case with proposed effects.
+func approvalSteps(file *desk.File) []step {
+	id := file.Case.ID.String()
+	for _, e := range file.Effects {
+		if e.State != cases.EffectProposed {
+			continue
+		}
+		steps := []step{{"approve " + id, "send it"}}
+		if file.Draft() != nil {
+			steps = append(steps, step{"approve " + id + " --edit", "change the text first"})
+		}
+		return append(steps, step{"reject " + id, "send nothing"})
+	}
+	return nil
+}

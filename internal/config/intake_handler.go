@@ -18,6 +18,8 @@ type Handler struct {
 	// SecretEnv and TokenEnv name the variables with an HMAC key and a bearer token.
 	SecretEnv string `yaml:"secret_env"`
 	TokenEnv  string `yaml:"token_env"`
+	// SignatureHeader names a further header for the signature.
+	SignatureHeader string `yaml:"signature_header"`
 
 	Program string   `yaml:"program"`
 	Args    []string `yaml:"args"`

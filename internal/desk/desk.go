@@ -60,9 +60,12 @@ func newDesk(workspace *config.Workspace, opts Options) (*Desk, error) {
 	if d.now == nil {
 		d.now = time.Now
 	}
-	var err error
+	app, err := appCredentials(workspace)
+	if err != nil {
+		return nil, &cases.RefusedError{Err: err}
+	}
 	d.github, err = github.New(github.Options{
-		BaseURL: workspace.Env.GitHubAPIURL, Token: workspace.Env.GitHubToken.Reveal(), HTTP: opts.HTTP,
+		BaseURL: workspace.Env.GitHubAPIURL, Token: workspace.Env.GitHubToken.Reveal(), App: app, HTTP: opts.HTTP,
 	})
 	if err != nil {
 		return nil, &cases.RefusedError{Err: err}

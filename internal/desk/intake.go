@@ -10,26 +10,78 @@ import (
 	"docket/internal/outbox"
 )
 
-func (d *Desk) pollIntake(context.Context, *pass) error { return nil }
-
-func (d *Desk) intakeSenders() map[cases.ActionType]outbox.Sender { return nil }
-
-func (d *Desk) examineIntake(context.Context) []Check { return nil }
-
-func (d *Desk) importPending(context.Context, Person, string) (*cases.Reading, error) {
-	return nil, nil
+func (d *Desk) intake() *intake.Intake {
+	return &intake.Intake{Ledger: d.ledger, GitHub: d.github, Settings: &d.workspace.Intake, Model: d.model(), Now: d.now}
 }
 
-func (d *Desk) intakeInterval() time.Duration { return time.Minute }
+func (d *Desk) intakeInterval() time.Duration {
+	return time.Duration(d.workspace.Intake.PollIntervalSeconds) * time.Second
+}
 
-func (d *Desk) followInIntake(context.Context, *ledger.Tx, *cases.Case) error { return nil }
+// pollIntake reads the watched repositories and assesses what changed. It also
+// gets the second opinions, which follow the watch and need the same model.
+func (d *Desk) pollIntake(ctx context.Context, p *pass) error {
+	if d.workspace.Intake.Enabled() {
+		readings, taken, err := d.intake().Poll(ctx, p.Since)
+		if err != nil {
+			return err
+		}
+		p.filtered, p.reopened = append(p.filtered, taken.Filtered...), append(p.reopened, taken.Reopened...)
+		for _, reading := range readings {
+			if err := d.report(ctx, p, reading); err != nil {
+				return err
+			}
+		}
+		if err := d.assess(ctx, p, intake.AssessOptions{Progress: p.Progress}); err != nil {
+			return err
+		}
+	}
+	return d.getSecondOpinions(ctx, p)
+}
 
 // takeEvents makes or updates cases, without a network call. Replayed and late
 // events change nothing.
 func (d *Desk) takeEvents(ctx context.Context, tx *ledger.Tx, events []intake.Event) error {
-	in := intake.Intake{Ledger: d.ledger, GitHub: d.github, Settings: &d.workspace.Intake, Now: d.now}
-	return in.Take(ctx, tx, events)
+	_, err := d.intake().Take(ctx, tx, events)
+	return err
 }
 
-// assessPending assesses the cases that changed.
-func (d *Desk) assessPending(context.Context) error { return nil }
+// assessPending assesses the cases that changed. If GitHub or the model fails,
+// that goes to the standing of the source "triage", and the cases stay queued.
+func (d *Desk) assessPending(ctx context.Context) error {
+	return d.assess(ctx, &pass{summary: &Summary{}}, intake.AssessOptions{Patient: true})
+}
+
+func (d *Desk) assess(ctx context.Context, p *pass, opts intake.AssessOptions) error {
+	reading, err := d.intake().Assess(ctx, opts)
+	if err != nil || reading == nil {
+		return err
+	}
+	return d.report(ctx, p, *reading)
+}
+
+func (d *Desk) intakeSenders() map[cases.ActionType]outbox.Sender {
+	reviews := intake.ReviewSender{GitHub: d.github}
+	return map[cases.ActionType]outbox.Sender{
+		cases.ActionApprovePull:    reviews,
+		cases.ActionRequestChanges: reviews,
+		cases.ActionDispatch:       handlerSender{d, d.workspace.Intake.Dispatchers},
+		cases.ActionIntakeHook:     handlerSender{d, d.workspace.Intake.Hooks},
+	}
+}
+
+func (d *Desk) importPending(ctx context.Context, who Person, path string) (*cases.Reading, error) {
+	return d.intake().ImportPending(ctx, path, who.Name)
+}
+
+func (d *Desk) followInIntake(ctx context.Context, tx *ledger.Tx, c *cases.Case) error {
+	if !triaged(c) {
+		return nil
+	}
+	return d.intake().Follow(ctx, tx, c)
+}
+
+// triaged reports whether a case is an issue or a pull request.
+func triaged(c *cases.Case) bool {
+	return c.Issue != nil && (c.Kind == cases.KindIssue || c.Kind == cases.KindPR)
+}

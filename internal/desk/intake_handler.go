@@ -1,0 +1,93 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"docket/internal/cases"
+	"docket/internal/config"
+	"docket/internal/escape"
+	"docket/internal/notify"
+	"docket/internal/outbox"
+	"docket/internal/redact"
+)
+
+// A handlerSender delivers to the dispatchers, or to the hooks, of the intake.
+type handlerSender struct {
+	desk     *Desk
+	handlers []config.Handler
+}
+
+func (handlerSender) Destination(e *cases.Effect) cases.Destination {
+	return cases.Destination(e.Action.Target)
+}
+
+// Find lets a hook be called again under its key. A dispatcher may have made a
+// task, so it waits for a person.
+func (handlerSender) Find(_ context.Context, e *cases.Effect) (string, bool, error) {
+	if e.Action.Type == cases.ActionDispatch {
+		return "", false, outbox.ErrUnverifiable
+	}
+	return "", false, nil
+}
+
+func (s handlerSender) Send(ctx context.Context, e *cases.Effect) (string, error) {
+	i := slices.IndexFunc(s.handlers, func(h config.Handler) bool { return h.Name == e.Action.Target })
+	if i < 0 {
+		return "", &outbox.SendError{Err: fmt.Errorf("%s is no longer configured", e.Action.Target), Permanent: true}
+	}
+	deliver, err := s.desk.handler(s.handlers[i])
+	if err != nil {
+		return "", &outbox.SendError{Err: err}
+	}
+	answer, err := deliver(ctx, notify.Delivery{Event: string(e.Action.Type), Key: e.Key, Body: e.Action.Params})
+	if failure, ok := errors.AsType[*notify.Error](err); ok {
+		return "", &outbox.SendError{
+			Err: err, MaybeApplied: failure.MaybeDelivered, Permanent: failure.Permanent, NotBefore: s.desk.now().Add(failure.RetryAfter),
+		}
+	}
+	var task struct {
+		URL string `json:"url"`
+	}
+	_ = json.Unmarshal(answer, &task) // a handler need not answer
+	return escape.Truncate(redact.Secrets(task.URL), 500), err
+}
+
+// handler finds the program or the credentials of a handler, and returns the
+// function that delivers to it.
+func (d *Desk) handler(h config.Handler) (func(context.Context, notify.Delivery) ([]byte, error), error) {
+	env := d.workspace.Env
+	if h.Program != "" {
+		path, err := d.workspace.Program(h.Program)
+		return func(ctx context.Context, delivery notify.Delivery) ([]byte, error) {
+			return notify.Program{
+				Path: path, Args: h.Args, Dir: filepath.Dir(d.workspace.File), Timeout: h.Timeout,
+				Env: append(notify.Environment(env.Lookup), "DOCKET_DELIVERY="+notify.DeliveryID(delivery.Key)),
+			}.Run(ctx, delivery.Body)
+		}, err
+	}
+	for _, name := range []string{h.SecretEnv, h.TokenEnv} {
+		if name != "" && env.Lookup(name) == "" {
+			return nil, fmt.Errorf("%s is not set", name)
+		}
+	}
+	return func(ctx context.Context, delivery notify.Delivery) ([]byte, error) {
+		hook := notify.Webhook{URL: h.URL, Header: http.Header{}, HTTP: d.http, Timeout: h.Timeout}
+		if h.TokenEnv != "" {
+			hook.Header.Set("Authorization", "Bearer "+env.Lookup(h.TokenEnv).Reveal())
+		}
+		if h.SecretEnv != "" {
+			hook.Secret = env.Lookup(h.SecretEnv).Reveal()
+		}
+		if hook.Secret != "" && h.SignatureHeader != "" {
+			hook.Header.Set(h.SignatureHeader, notify.Sign(hook.Secret, delivery.Body))
+		}
+		return hook.Post(ctx, delivery)
+	}, nil
+}
