@@ -62,6 +62,7 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.rejectCommand(),
 		a.replyCommand(),
 		a.outboxCommand(),
+		a.modelsCommand(),
 		a.importCommand(),
 		a.disclosuresCommand(),
 		a.serveCommand(),

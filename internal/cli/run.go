@@ -63,6 +63,9 @@ func (a *app) run(ctx context.Context, opts desk.RunOptions, dryRun bool) error 
 		}
 		a.diag.Printf("using %s%s", escape.Line(workspace.File), trust)
 	}
+	if warning := desk.TokenWarning(ctx, workspace, a.deskOptions()); warning != "" {
+		a.warn("warning: " + warning)
+	}
 
 	summary, err := a.pass(ctx, workspace, opts, dryRun)
 	if err != nil {

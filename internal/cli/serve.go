@@ -110,6 +110,12 @@ func serve(ctx context.Context, d *desk.Desk, log *slog.Logger) (err error) {
 		group.Go(func() error { return s.serve(ctx, log) })
 	}
 	group.Go(func() error { return w.Run(ctx) })
+	group.Go(func() error {
+		if warning := d.TokenWarning(ctx); warning != "" {
+			log.Warn(warning)
+		}
+		return nil
+	})
 	err = group.Wait()
 	log.Info("stopped")
 	return err

@@ -32,7 +32,7 @@ func (a *app) showCommand() *cobra.Command {
 					return emit(a.out, file)
 				}
 				a.printFile(file)
-				a.suggest(nextSteps(file.Case)...)
+				a.suggest(append(approvalSteps(file), nextSteps(file.Case)...)...)
 				return nil
 			})
 		},
@@ -51,6 +51,7 @@ func (a *app) printFile(file *desk.File) {
 		a.printEvidence,
 		a.printIssue,
 		a.printSuggestion,
+		a.printProposed,
 		a.printReferences,
 		a.printFileEffects,
 		a.printLog,

@@ -43,7 +43,7 @@ func draftOf(effects []*cases.Effect) *cases.Effect {
 // again first, and the approval is refused if it has changed. Approving again
 // after a crash or a failure finishes the send, and never repeats it.
 func (d *Desk) Approve(ctx context.Context, who Person, name string, approval Approval) (Outcome, error) {
-	text, err := d.prepareSend(approval.Text)
+	text, err := d.prepareSend(ctx, who, approval.Text)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -137,10 +137,31 @@ func (d *Desk) checkUnchanged(ctx context.Context, c *cases.Case) error {
 	return cases.Refuse("%s has changed since it was assessed: %s. Nothing was sent; \"docket show %s\" has it as it is now", c.Label(), why, c.ID)
 }
 
+// checkProposals is checkUnchanged for effects that are approved one by one.
+func (d *Desk) checkProposals(ctx context.Context, who Person, ids []cases.EffectID) error {
+	for _, id := range ids {
+		e, err := d.ledger.Effect(ctx, id, who.PublicOnly)
+		if err != nil {
+			return err
+		}
+		if e.State != cases.EffectProposed || e.Case == 0 {
+			continue
+		}
+		c, err := d.ledger.Case(ctx, e.Case)
+		if err == nil {
+			err = d.checkUnchanged(ctx, c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Override carries out one class of action on an issue or pull request, in place
 // of what was suggested.
 func (d *Desk) Override(ctx context.Context, who Person, name string, class cases.Class, approval Approval) (Outcome, error) {
-	text, err := d.prepareSend(approval.Text)
+	text, err := d.prepareSend(ctx, who, approval.Text)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -167,6 +188,9 @@ func (d *Desk) Override(ctx context.Context, who Person, name string, class case
 // Reject discards a case's suggestion and its proposed effects. The case stays
 // as it is, and is not assessed again until it changes.
 func (d *Desk) Reject(ctx context.Context, who Person, name string) (Outcome, error) {
+	if err := who.Require(cases.Triager); err != nil {
+		return Outcome{}, err
+	}
 	return d.act(ctx, who, name, func(tx *ledger.Tx, c *cases.Case) ([]cases.Event, error) {
 		effects, err := tx.EffectsOf(ctx, c.ID)
 		if err != nil {
@@ -203,7 +227,7 @@ func (d *Desk) repliers() map[cases.Kind]replier {
 
 // Reply posts a person's own text where the case came from.
 func (d *Desk) Reply(ctx context.Context, who Person, name, text string) (Outcome, error) {
-	text, err := d.prepareSend(text)
+	text, err := d.prepareSend(ctx, who, text)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -241,8 +265,14 @@ func (d *Desk) act(ctx context.Context, who Person, name string, apply edit) (Ou
 	return Outcome{Cases: []*cases.Case{c}, Effects: sent}, err
 }
 
-// prepareSend checks that the workspace may send, and cleans a person's text.
-func (d *Desk) prepareSend(text string) (string, error) {
+// prepareSend checks that the person and the workspace may send, and cleans a person's text.
+func (d *Desk) prepareSend(ctx context.Context, who Person, text string) (string, error) {
+	if err := who.Require(cases.Triager); err != nil {
+		return "", err
+	}
+	if err := d.requireResumed(ctx); err != nil {
+		return "", err
+	}
 	if err := d.workspace.RequireTrust(); err != nil {
 		return "", &cases.RefusedError{Err: err}
 	}

@@ -44,6 +44,9 @@ func (d *Desk) Release(ctx context.Context, who Person, ids []cases.EffectID) ([
 	if err := d.requireResumed(ctx); err != nil {
 		return nil, err
 	}
+	if err := d.checkProposals(ctx, who, ids); err != nil {
+		return nil, err
+	}
 	if _, err := d.review(ctx, who, ids, outbox.Approve); err != nil {
 		return nil, err
 	}

@@ -18,10 +18,11 @@ func TokenWarning(ctx context.Context, workspace *config.Workspace, opts Options
 	if err != nil {
 		return "" // opening the desk reports it
 	}
-	return d.tokenWarning(ctx)
+	return d.TokenWarning(ctx)
 }
 
-func (d *Desk) tokenWarning(ctx context.Context) string {
+// TokenWarning is [TokenWarning] for a desk that is open.
+func (d *Desk) TokenWarning(ctx context.Context) string {
 	settings := &d.workspace.Intake
 	if !settings.Enabled() || settings.AllowOverprivilegedToken || d.workspace.Env.GitHubToken == "" || appID(d.workspace) != "" {
 		return ""
@@ -34,9 +35,9 @@ func (d *Desk) tokenWarning(ctx context.Context) string {
 	if len(broad) == 0 || account.Kind != github.UserAccount {
 		return ""
 	}
-	warning := "warning: the GitHub token has broad scopes (" + strings.Join(broad, ", ") + ")"
+	warning := "the GitHub token has broad scopes (" + strings.Join(broad, ", ") + ")"
 	if slices.ContainsFunc(settings.AutoApprove, func(c cases.Class) bool { return c != cases.ClassEscalate && c != cases.ClassDispatch }) {
-		warning += ", AND intake.auto_approve LETS A MODEL WRITE WITH IT"
+		warning += ", and intake.auto_approve lets a model write with it"
 	}
 	return warning + ": use a fine-grained token or a GitHub App, or set intake.allow_overprivileged_token"
 }
@@ -47,8 +48,8 @@ func (d *Desk) examineIntake(ctx context.Context) []Check {
 		check := Check{Topic: "intake", Health: Fine, Text: "watches " + cmp.Or(strings.Join(settings.Repos, ", "), "all of "+settings.Org)}
 		if !d.github.Authenticated() {
 			check.Health, check.Fix = Warning, "without DOCKET_GITHUB_TOKEN it gets 60 requests an hour, and cannot reply"
-		} else if warning := d.tokenWarning(ctx); warning != "" {
-			check.Health, check.Fix = Warning, strings.TrimPrefix(warning, "warning: ")
+		} else if warning := d.TokenWarning(ctx); warning != "" {
+			check.Health, check.Fix = Warning, warning
 		}
 		checks = append(checks, check)
 		for _, h := range slices.Concat(settings.Dispatchers, settings.Hooks) {

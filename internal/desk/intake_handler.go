@@ -2,7 +2,6 @@ package desk
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -47,16 +46,14 @@ func (s handlerSender) Send(ctx context.Context, e *cases.Effect) (string, error
 		return "", &outbox.SendError{Err: err}
 	}
 	answer, err := deliver(ctx, notify.Delivery{Event: string(e.Action.Type), Key: e.Key, Body: e.Action.Params})
-	if failure, ok := errors.AsType[*notify.Error](err); ok {
-		return "", &outbox.SendError{
-			Err: err, MaybeApplied: failure.MaybeDelivered, Permanent: failure.Permanent, NotBefore: s.desk.now().Add(failure.RetryAfter),
-		}
+	if err != nil {
+		return "", outbox.FromNotify(err, s.desk.now())
 	}
 	var task struct {
 		URL string `json:"url"`
 	}
 	_ = json.Unmarshal(answer, &task) // a handler need not answer
-	return escape.Truncate(redact.Secrets(task.URL), 500), err
+	return escape.Truncate(redact.Secrets(task.URL), 500), nil
 }
 
 // handler finds the program or the credentials of a handler, and returns the

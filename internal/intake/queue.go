@@ -48,7 +48,7 @@ type round struct {
 // date, and has the model assess it if it changed. What fails or is over a cap
 // stays queued. The reading is nil if there was nothing to tell.
 func (in *Intake) Assess(ctx context.Context, opts AssessOptions) (*cases.Reading, error) {
-	unlock, err := in.Ledger.Lock(ctx, "intake-queue")
+	ctx, unlock, err := in.Ledger.Hold(ctx, "intake-queue")
 	if err != nil {
 		return nil, err
 	}

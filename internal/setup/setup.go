@@ -27,6 +27,8 @@ type Proposal struct {
 	Feeds    []string // built-in feeds; none when there is no keyword to narrow them
 	Read     []string // the manifests that were used
 	Skipped  []error  // why a manifest or the git remote could not be used
+	// Triage is nil unless the project has a triage.config.json.
+	Triage *Conversion
 }
 
 // Propose looks at the git remote and the manifests in the root of the
@@ -67,7 +69,13 @@ func Propose(ctx context.Context, dir string) (Proposal, error) {
 	if len(p.Keywords) > 0 {
 		p.Feeds = feedsFor(manifests)
 	}
-	return p, nil
+	if p.Triage, err = readTriage(root); p.Triage != nil {
+		p.Read = append(p.Read, triageFile)
+		for _, left := range p.Triage.Left {
+			p.Skipped = append(p.Skipped, fmt.Errorf("%s: %s", triageFile, left))
+		}
+	}
+	return p, err
 }
 
 // projectNames lists what the project is called, at least once. A folder can be

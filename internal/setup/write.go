@@ -17,18 +17,34 @@ var ErrExists = errors.New("already exists")
 
 // Write saves the proposal as the workspace's configuration, trusts it, and
 // returns the workspace. A file that is already there is neither touched nor
-// trusted: the error then wraps [ErrExists].
+// trusted: the error then wraps [ErrExists]. Converted settings that need a
+// review are written, and not trusted.
 func Write(ctx context.Context, opts config.Options, p Proposal) (*config.Workspace, error) {
 	_, file, err := config.Locate(opts)
 	if err != nil {
 		return nil, err
 	}
-	err = create(file, p.render())
+	var converted string
+	if p.Triage != nil {
+		if converted, err = p.Triage.render(); err != nil {
+			return nil, err
+		}
+	}
+	err = create(file, p.render()+converted)
 	if errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("%s %w: edit it, or review it and run `docket trust`", file, ErrExists)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("write the configuration: %w", err)
+	}
+	if p.Triage != nil && p.Triage.NeedsReview {
+		opts.File = file // to read a named file grants nothing
+		w, err := config.Load(ctx, opts)
+		if err != nil {
+			return nil, fmt.Errorf("wrote %s, but a converted setting needs mending: %w", file, err)
+		}
+		w.Trusted = false
+		return w, nil
 	}
 	w, err := config.Trust(ctx, opts)
 	if err != nil {
