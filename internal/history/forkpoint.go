@@ -113,7 +113,8 @@ func sharedPoint(ctx context.Context, target *Source, ancestry []*Commit, inPare
 	case line == ancestry[newest]:
 		point.Method += ", first-parent line"
 	case taken[line.ID]:
-		point.Method, point.FirstLeft = point.Method+", last merged", new(line.Ref())
+		point.FirstLeft = new(line.Ref())
+		point.Method += fmt.Sprintf(", last merged; the first-parent line left the parent at %s %s", line.ID.Short(), point.FirstLeft.Date)
 	}
 	return point, taken, nil
 }

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -136,7 +137,9 @@ func (c *collector) readHistory(ctx context.Context, r *Report) error {
 			r.CommitsInScope++
 		}
 	}
-	r.Announced, r.Reverts, r.Churn = announced(r.Commits), reverts(r.Commits), churn(r.Commits)
+	var lists sync.WaitGroup
+	defer lists.Wait()
+	lists.Go(func() { r.Announced, r.Reverts, r.Churn = announced(r.Commits), reverts(r.Commits), churn(r.Commits) })
 	r.Guards = sortGuards(guardRows(r.Commits, c.target, c.Limits))
 	r.Diffs, err = saveDiffs(c.target, "target", r.Guards.Removed, r.Guards.AddedQuiet, r.Guards.Changed)
 	return err

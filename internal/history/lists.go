@@ -74,7 +74,7 @@ func mostFirst(counts map[string]int) []Count {
 // A guard added by a commit above its size limit makes none.
 func guardRows(commits []*Commit, source *Source, limits Limits) []GuardRow {
 	var rows []GuardRow
-	later := newHindsight(source)
+	later := newHindsight(source, commits)
 	for i, commit := range commits {
 		var ref CommitRef
 		if len(commit.Rows) > 0 {

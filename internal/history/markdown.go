@@ -11,8 +11,10 @@ import (
 	"docket/internal/history/shown"
 )
 
-// revertDigits is how much of a reverted commit's id a row shows.
-const revertDigits = 10
+const (
+	revertDigits = 10 // of a reverted commit's id
+	shortBody    = 60 // bytes of a block that a changed row shows twice
+)
 
 // Markdown renders history.md, with each list cut at the cap.
 func (r *Report) Markdown() string {
@@ -23,7 +25,7 @@ func (r *Report) Markdown() string {
 		fill         func(*block)
 	}{
 		{"R0 Preflight", "Whether the history is whole, and which triggers fire.", r.preflight},
-		{"R1 Commits whose message matches security keywords", "Announced fixes and audit responses. Keywords, in any letter case: " + code(r.Keywords), r.announcedRows},
+		{"R1 Commits whose message matches security keywords", "Announced fixes and audit responses. Keywords, in any letter case: " + r.keywordSpan(), r.announcedRows},
 		{"R2 Reverts", "Where the team changed its mind.", r.revertRows},
 		{"R3 Account-guard lines removed or added", "Guards netted over each commit's files, so that a move or a new layout makes no row. Read the diff before citing one.", r.guardRows},
 		{"R4 Churn", "Files and functions, by the number of commits that touched them.", r.churnRows},
@@ -40,6 +42,14 @@ func (r *Report) Markdown() string {
 }
 
 func code(text string) string { return escape.CodeSpan(shown.Text(text)) }
+
+// keywordSpan keeps the alternation in one piece, which [code] would split for a table.
+func (r *Report) keywordSpan() string {
+	if strings.Contains(r.Keywords, "`") {
+		return code(r.Keywords)
+	}
+	return "`" + shown.Whole(r.Keywords) + "`"
+}
 
 func (r *Report) writeHeader(b *strings.Builder) {
 	parent, parentPaths := "none", "none"
@@ -123,10 +133,22 @@ func (u Unread) line() string {
 func (g GuardRow) line() string {
 	text := shown.Text(g.Guard.Text)
 	if g.Tag == Changed {
-		text = fmt.Sprintf("%s  =>  %s  (%s)", shown.Text(g.Guard.Before.Text), text, g.Guard.Direction)
+		before, after := withoutSharedBody(g.Guard.Before.Text, g.Guard.Text)
+		text = fmt.Sprintf("%s  =>  %s  (%s)", shown.Text(before), shown.Text(after), g.Guard.Direction)
 	}
 	return fmt.Sprintf("%s %s %s x%d %s: %s    # %s",
 		g.ID.Short(), g.Date, g.Tag, g.Guard.Count, shown.Text(strings.Join(g.Guard.Paths, ",")), text, shown.Text(g.Subject))
+}
+
+// withoutSharedBody shortens a long block that a change left alone, so that the
+// two conditions stand side by side.
+func withoutSharedBody(before, after string) (string, string) {
+	beforeHead, beforeBody, _ := strings.Cut(before, " { ")
+	afterHead, afterBody, _ := strings.Cut(after, " { ")
+	if beforeBody != afterBody || len(afterBody) <= shortBody {
+		return before, after
+	}
+	return beforeHead + " { ... }", afterHead + " { ... }"
 }
 
 func (m Match) line() string {
@@ -192,9 +214,6 @@ func (r *Report) forkRows(b *block) {
 		b.printf("fork point: %s — %s", fork.Point.line(), fork.Method)
 	}
 	b.printf("parent head: %s", fork.Head.line())
-	if fork.FirstLeft != nil {
-		b.printf("note: the target kept merging its parent after leaving it at %s", fork.FirstLeft.line())
-	}
 	if fork.Discarded > 0 {
 		b.printf("note: merges recorded %d of the parent's commits without their code (-s ours); they count as not taken", fork.Discarded)
 	}

@@ -2,7 +2,9 @@ package history
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	"docket/internal/guard"
 	"docket/internal/symbols"
@@ -81,24 +83,40 @@ type hindsight struct {
 	// atPin maps a file's earlier names to the one it has at the pin. A file
 	// that is gone has none.
 	atPin map[string]string
-	// undone holds the guards that a later commit added or removed.
-	done map[guardEvent]bool
+	// readded holds the keys of the guards that a later commit wrote.
+	readded map[string]bool
+	// superseded holds the guards that a later commit removed or changed.
+	superseded map[guardInFile]bool
 	// reverted holds the first digits of each reverted commit.
 	reverted map[string]bool
+	// fixes holds the guards that any likely security fix wrote.
+	fixes map[guardInFile]bool
 }
 
-type guardEvent struct {
-	key   string
-	added bool
-}
+// A guardInFile knows a file by its base name, which tends to outlive a move.
+type guardInFile struct{ key, file string }
 
-// idPrefix is the shortest abbreviation by which a revert names a commit.
-const idPrefix = 7
+func placeOf(g *guard.Guard) guardInFile { return guardInFile{g.Key, path.Base(g.Path)} }
 
-func newHindsight(source *Source) *hindsight {
-	h := &hindsight{make(map[string]string, len(source.Files)), map[guardEvent]bool{}, map[string]bool{}}
+const (
+	idPrefix = 7  // the shortest abbreviation by which a revert names a commit
+	fixAlarm = 35 // from which a commit is likely a security fix
+)
+
+func newHindsight(source *Source, commits []*Commit) *hindsight {
+	h := &hindsight{
+		atPin: make(map[string]string, len(source.Files)), readded: map[string]bool{}, superseded: map[guardInFile]bool{},
+		reverted: map[string]bool{}, fixes: map[guardInFile]bool{},
+	}
 	for _, file := range source.Files {
 		h.atPin[file.Path] = file.Path
+	}
+	for _, c := range commits {
+		for i := range c.Rows {
+			if row := &c.Rows[i]; c.alarm >= fixAlarm && row.Kind != guard.Removed {
+				h.fixes[placeOf(&row.Guard)] = true
+			}
+		}
 	}
 	return h
 }
@@ -110,10 +128,13 @@ func (h *hindsight) add(c *Commit) {
 		}
 	}
 	for i := range c.Rows {
-		row := &c.Rows[i]
-		h.done[guardEvent{row.Key, row.Kind != guard.Removed}] = true
-		if row.Before != nil {
-			h.done[guardEvent{row.Before.Key, false}] = true
+		switch row := &c.Rows[i]; row.Kind {
+		case guard.Added:
+			h.readded[row.Key] = true
+		case guard.Changed:
+			h.readded[row.Key], h.superseded[placeOf(row.Before)] = true, true
+		case guard.Removed:
+			h.superseded[placeOf(&row.Guard)] = true
 		}
 	}
 	if id, _ := reverted(c.Message); id != "" {
@@ -121,18 +142,43 @@ func (h *hindsight) add(c *Commit) {
 	}
 }
 
-// score weighs a row by what became of it, and by its commit.
+// score weighs a row by its commit, and by what became of both.
 func (h *hindsight) score(c *Commit, row *guard.Row) int {
-	score := 10 * row.Score * (100 + c.alarm) / 100
+	percent := 100 + c.alarm
+	if row.Kind == guard.Removed {
+		percent = h.removal(c, row)
+	} else if h.superseded[placeOf(&row.Guard)] {
+		percent = percent * 4 / 5
+	}
+	score := 10 * row.Score * percent / 100
 	score = score * 200 / (200 + min(c.Size, 600))
 	if _, ok := h.atPin[row.Path]; !ok {
 		score /= 2
 	}
-	if symbols.RoleOf(row.Path) != symbols.Source {
+	if symbols.RoleOf(row.Path) != symbols.Source || strings.HasPrefix(row.Function, "test") {
 		score /= 5
 	}
-	if row.Kind == guard.Removed && h.done[guardEvent{row.Key, true}] || h.reverted[c.ID.Short()[:idPrefix]] {
+	if h.reverted[c.ID.Short()[:idPrefix]] {
 		score /= 2
 	}
 	return score
+}
+
+// removal returns, in percent, how much a removal matters. It matters most when
+// it undoes a fix, and least when the guard was replaced or came back.
+func (h *hindsight) removal(c *Commit, row *guard.Row) int {
+	percent := 100 + min(0, c.alarm)
+	if h.fixes[placeOf(&row.Guard)] {
+		percent *= 2
+	}
+	if h.readded[row.Key] {
+		percent /= 2
+	}
+	// A commit with more rows than these is a rewrite, whose rows score little as it is.
+	for i := range min(len(c.Rows), shortList) {
+		if other := &c.Rows[i]; other.Kind != guard.Removed && other.Class == row.Class {
+			return percent / 2
+		}
+	}
+	return percent
 }

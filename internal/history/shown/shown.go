@@ -62,14 +62,23 @@ func Whole(s string) string {
 	return escape.Terminal(b.String())
 }
 
-var urlInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("://[^\\s\"<>`]+") })
+var (
+	urlInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("://[^\\s\"<>`]+") })
+	bugLink   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^@?#]*\?id=[0-9]{1,10}[.,;:)]*$`) })
+)
 
-// URLs applies [URL] to each URL in a text.
+// URLs applies [URL] to each URL in a text. It spares one whose whole query is
+// a bug's number, which is often all that a commit's subject says.
 func URLs(s string) string {
 	if !strings.Contains(s, "://") {
 		return s
 	}
-	return urlInText().ReplaceAllStringFunc(s, URL)
+	return urlInText().ReplaceAllStringFunc(s, func(url string) string {
+		if bugLink().MatchString(url) {
+			return url
+		}
+		return URL(url)
+	})
 }
 
 // URL replaces a URL's userinfo, query and fragment with "***". It also takes

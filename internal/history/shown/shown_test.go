@@ -15,6 +15,8 @@ func TestText(t *testing.T) {
 		"a\tb\nc\rd":                      `a\tb\nc\rd`,
 		"\x1b[2J\x7f\u009b":               "?[2J??",
 		"x\u202ey":                        `x\u202ey`,
+		"https://h.test/bug?id=7.":        "https://h.test/bug?id=7.",
+		"https://h.test/bug?id=7&k=1":     "https://h.test/bug?***",
 		long:                              long,
 		long + "x":                        long + "...",
 		`see "https://u:p@h.test/a?k=1".`: `see "https://***@h.test/a?***".`,
