@@ -121,6 +121,7 @@ func TestHistoryRunsNothingOfTheTarget(t *testing.T) {
 	}
 	repo.Git("remote", "add", "origin", "../parent")
 	want := collect()
+	repo.Git("replace", "HEAD", "HEAD~")
 
 	sprung := filepath.Join(t.TempDir(), "sprung")
 	plant := func(name string) string {
@@ -134,7 +135,6 @@ func TestHistoryRunsNothingOfTheTarget(t *testing.T) {
 	for name := range strings.FieldsSeq("git pdftotext bin/git bin/pdftotext .git/hooks/post-index-change .git/hooks/reference-transaction .git/hooks/post-checkout") {
 		plant(name)
 	}
-	repo.Git("replace", "HEAD", "HEAD~")
 	o.write(".git/info/attributes", attributes)
 	o.write(".git/info/grafts", repo.Git("rev-parse", "HEAD")+"\n")
 	included := o.write(".git/included", "")

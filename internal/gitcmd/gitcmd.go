@@ -27,7 +27,7 @@ const MaxOutput = 64 << 20
 const maxDiagnostics = 4 << 10
 
 var (
-	// ErrNotInstalled reports that no absolute folder on PATH provides git.
+	// ErrNotInstalled reports that [FindProgram] finds no git.
 	ErrNotInstalled = errors.New("git is not installed")
 	// ErrTooMuchOutput reports that git was stopped at [MaxOutput].
 	ErrTooMuchOutput = errors.New("output is above the limit of 64 MiB")
@@ -78,8 +78,8 @@ type invocation struct {
 }
 
 func (in invocation) run(ctx context.Context) ([]byte, error) {
-	git, err := exec.LookPath("git")
-	if err != nil || !filepath.IsAbs(git) {
+	git, ok := FindProgram("git", os.Getenv("PATH"), in.dir)
+	if !ok {
 		return nil, ErrNotInstalled
 	}
 	ctx, stop := context.WithCancelCause(ctx)
@@ -91,7 +91,7 @@ func (in invocation) run(ctx context.Context) ([]byte, error) {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.WaitDelay = time.Second
 
-	err = cmd.Run()
+	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = &ExitError{Status: exit.ExitCode(), Stderr: stderr.kept.String()}
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -16,6 +15,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"docket/internal/gitcmd"
 )
 
 const conversionTimeout = time.Minute
@@ -99,7 +100,7 @@ func (in *Input) convertJSON(text []byte) {
 func lastParts(source string) string { return path.Base(path.Dir(source)) + "/" + path.Base(source) }
 
 func (r Reader) pdfText(ctx context.Context, pdf []byte) ([]byte, error) {
-	program, ok := r.findConverter()
+	program, ok := gitcmd.FindProgram("pdftotext", r.Path, r.Target)
 	if !ok {
 		return nil, errors.New("pdftotext is not installed: install poppler-utils, or give a Markdown export")
 	}
@@ -127,17 +128,4 @@ func (r Reader) pdfText(ctx context.Context, pdf []byte) ([]byte, error) {
 		return nil, errors.New("it holds no text: if it is a scan, give a transcript")
 	}
 	return text, nil
-}
-
-// findConverter skips the folders on PATH that the target could fill.
-func (r Reader) findConverter() (string, bool) {
-	for _, folder := range filepath.SplitList(r.Path) {
-		if !filepath.IsAbs(folder) || within(r.Target, folder) {
-			continue
-		}
-		if program, err := exec.LookPath(filepath.Join(folder, "pdftotext")); err == nil {
-			return program, true
-		}
-	}
-	return "", false
 }

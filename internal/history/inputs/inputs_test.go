@@ -165,7 +165,7 @@ BT /F 9 Tf 9 50 Td (Missing signer) Tj ET
 endstream endobj
 trailer <</Root 1 0 R>>
 %%EOF`
-	r := newReader(t, map[string]string{"a.pdf": pdf, "cut.pdf": pdf[:20], "bin/pdftotext": "#!/bin/sh\necho planted\n"})
+	r := newReader(t, map[string]string{"a.pdf": pdf, "cut.pdf": pdf[:20], ".git/HEAD": "", "bin/pdftotext": "#!/bin/sh\necho planted\n"})
 	r.Path = filepath.Join(r.Target, "bin") + string(filepath.ListSeparator) + os.Getenv("PATH")
 	read := r.Read(t.Context(), []string{"a.pdf", "cut.pdf"}, nil)
 	if in := read[0]; in.StoredAs != "inputs/v1-a.pdf.txt" || !strings.Contains(string(in.Content), "Missing signer") {
