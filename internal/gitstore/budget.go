@@ -9,7 +9,7 @@ import (
 const (
 	inflateWork = 8   // a byte inflated or hashed
 	chunkWork   = 8   // a chunk of a fingerprint compared
-	entryWork   = 512 // an entry of a tree visited
+	entryWork   = 512 // an entry of a tree or a pack visited
 )
 
 // A budget bounds the work of a whole pass. Without it a few kilobytes of
@@ -26,7 +26,7 @@ func (r *Repo) newBudget() *budget { return &budget{limit: 16<<30 + 1000*r.packe
 func (b *budget) charge(r *Reader) error {
 	spent := b.spent.Add(r.work)
 	if r.work = 0; spent > b.limit {
-		return fmt.Errorf("%w: the history unpacks to more than %d GiB; choose fewer paths", ErrLimit, b.limit>>30)
+		return fmt.Errorf("%w: the history unpacks to more than %d GiB", ErrLimit, b.limit>>30)
 	}
 	return nil
 }

@@ -28,16 +28,16 @@ func TestNothingConfiguredRunsOrChangesTheResult(t *testing.T) {
 	for hook := range strings.FieldsSeq("post-checkout reference-transaction post-index-change pre-auto-gc fsmonitor-watchman") {
 		write(t, filepath.Join(git.Dir, ".git/hooks", hook), "#!/bin/sh\n"+program+"\n")
 	}
-	config := string(must(os.ReadFile(filepath.Join(git.Dir, ".git/config"))))
+	config := must(os.ReadFile(filepath.Join(git.Dir, ".git/config")))
 	for key := range strings.FieldsSeq(`core.fsmonitor core.pager core.editor core.askPass core.sshCommand core.gitProxy
 		core.alternateRefsCommand diff.external diff.x.textconv diff.x.command filter.x.clean filter.x.smudge filter.x.process
 		merge.x.driver gpg.program gpg.ssh.program gpg.x509.program gpg.ssh.defaultKeyCommand credential.helper pager.log
 		remote.origin.uploadpack remote.origin.receivepack remote.origin.vcs uploadpack.packObjectsHook sequence.editor
 		interactive.diffFilter gc.recentObjectsHook trailer.x.cmd tar.x.command browser.x.cmd difftool.x.cmd mergetool.x.cmd`) {
 		dot := strings.LastIndexByte(key, '.')
-		config += fmt.Sprintf("[%s]\n%s = %s\n", key[:dot], key[dot+1:], program)
+		config = fmt.Appendf(config, "[%s]\n%s = %s\n", key[:dot], key[dot+1:], program)
 	}
-	write(t, filepath.Join(git.Dir, ".git/config"), config)
+	write(t, filepath.Join(git.Dir, ".git/config"), string(config))
 
 	same(t, "history", must(readAll(t.Context(), git.Dir)), want)
 	clone := filepath.Join(t.TempDir(), "clone")

@@ -1,6 +1,7 @@
 package gitstore
 
 import (
+	"cmp"
 	"container/heap"
 	"context"
 	"slices"
@@ -112,6 +113,7 @@ type node struct {
 type walk struct {
 	ctx       context.Context
 	reader    *Reader
+	budget    *budget
 	nodes     map[ID]*node
 	queue     queue
 	turns     int
@@ -121,7 +123,7 @@ type walk struct {
 }
 
 func (r *Repo) newWalk(ctx context.Context) *walk {
-	return &walk{ctx: ctx, reader: r.NewReader(), nodes: map[ID]*node{}, maxBytes: 256<<20 + 8*r.packedBytes}
+	return &walk{ctx: ctx, reader: r.NewReader(), budget: r.newBudget(), nodes: map[ID]*node{}, maxBytes: 256<<20 + 8*r.packedBytes}
 }
 
 // paint marks commits, and queues those that gain a mark.
@@ -154,7 +156,7 @@ func (w *walk) node(id ID) (*node, error) {
 		return n, nil
 	}
 	c, err := w.reader.Commit(id)
-	if err != nil {
+	if err := cmp.Or(err, w.budget.charge(w.reader)); err != nil {
 		return nil, err
 	}
 	if w.bytes += int64(c.size); w.bytes > w.maxBytes {

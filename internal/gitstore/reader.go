@@ -112,6 +112,7 @@ func (r *Reader) findBase(at place) (*object, error) {
 			return r.cache.put(at, link.kind, data), nil
 		}
 		r.chain = append(r.chain, link)
+		r.work += entryWork
 	}
 	return nil, corrupt(fmt.Sprintf("deltas form a loop, or a chain of more than %d", maxDeltaDepth))
 }
@@ -156,6 +157,7 @@ func (r *Reader) parseLoose(file io.Reader) (*object, error) {
 	if size > MaxObjectSize {
 		return nil, &TooLargeError{size}
 	}
+	r.work += int64(size)
 	o := &object{kind: k, data: make([]byte, size)}
 	return o, r.inflater.finish(o.data)
 }

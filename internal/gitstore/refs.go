@@ -1,6 +1,7 @@
 package gitstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +33,7 @@ func (r *Repo) Refs(ctx context.Context) ([]Ref, error) {
 		return nil, fmt.Errorf("list refs: %w", err)
 	}
 	var refs []Ref
-	reader := r.NewReader()
+	reader, budget := r.NewReader(), r.newBudget()
 	for _, name := range slices.Sorted(maps.Keys(table.values)) {
 		if !isBranchOrTag(name) {
 			continue
@@ -41,6 +42,9 @@ func (r *Repo) Refs(ctx context.Context) ([]Ref, error) {
 		if err != nil {
 			continue // symbolic, and so a second name for another ref
 		}
+		if err := cmp.Or(ctx.Err(), budget.charge(reader)); err != nil {
+			return nil, fmt.Errorf("list refs: %w", err)
+		}
 		switch id, err = reader.peel(id); {
 		case err == nil:
 			refs = append(refs, Ref{name, id})
@@ -48,7 +52,7 @@ func (r *Repo) Refs(ctx context.Context) ([]Ref, error) {
 			return nil, fmt.Errorf("read ref %q: %w", name, err)
 		}
 	}
-	return refs, ctx.Err()
+	return refs, nil
 }
 
 func isBranchOrTag(name string) bool {

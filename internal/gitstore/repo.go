@@ -73,7 +73,7 @@ func (r *Repo) open(ctx context.Context, dir string) error {
 func findGitDir(top string) (string, error) {
 	gitDir, err := resolvePath(top, ".git")
 	if err != nil {
-		return top, nil //nolint:nilerr // without a .git the folder may be bare
+		return top, nil // without a .git the folder may be bare
 	}
 	if info, err := os.Stat(gitDir); err != nil || info.IsDir() {
 		return gitDir, err
@@ -156,7 +156,7 @@ func (r *Repo) addStore(ctx context.Context, top, path string) error {
 	case err != nil && len(r.stores) == 0:
 		return ErrNotRepository
 	case err != nil, slices.ContainsFunc(r.stores, func(f folder) bool { return f.path() == path }):
-		return nil //nolint:nilerr // like git, pass over an alternate that is gone
+		return nil // like git, pass over an alternate that is gone
 	case !within(top, path) && !within(r.common.path(), path):
 		return fmt.Errorf("%w: it borrows objects from %q; if you trust it, make a whole copy with git clone --no-local", ErrUnsafe, path)
 	case len(r.stores) == maxIndirection:
