@@ -2,7 +2,6 @@ package history
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,10 +93,11 @@ func (c *collector) readParent(ctx context.Context, fork *Fork, parent *Source, 
 	if err != nil {
 		return err
 	}
-	held, err := c.guardsAtPin(ctx)
+	held, unread, err := c.guardsAtPin(ctx)
 	if err != nil {
 		return fmt.Errorf("read the target's guards: %w", err)
 	}
+	fork.Unread = unread
 	for _, commit := range commits {
 		fork.Unread = append(fork.Unread, commit.unread...)
 	}
@@ -124,25 +124,18 @@ func (c *collector) readParent(ctx context.Context, fork *Fork, parent *Source, 
 
 // guardsAtPin holds the key of each guard in the target's scope, which ignores
 // layout, and the squeezed text of each line.
-func (c *collector) guardsAtPin(ctx context.Context) (map[string]bool, error) {
+func (c *collector) guardsAtPin(ctx context.Context) (map[string]bool, []Unread, error) {
 	held := map[string]bool{}
-	reader, scanner := c.target.Repo.NewReader(), c.guards.NewScanner()
-	for _, file := range c.target.Files {
-		if !file.Mode.IsRegular() || !c.target.Scope.Match(file.Path) {
-			continue
-		}
-		content, err := reader.Blob(file.ID)
-		if err := cmp.Or(ctx.Err(), err); err != nil && !gitstore.Skippable(err) {
-			return nil, err
-		}
-		for _, g := range scanner.List(file.Path, content) {
+	scanner := c.guards.NewScanner()
+	unread, err := c.target.eachFile(ctx, c.target.Scope.Match, func(path string, content []byte) {
+		for _, g := range scanner.List(path, content) {
 			held[g.Key] = true
 		}
 		for line := range bytes.Lines(content) {
 			held[squeeze(line)] = true
 		}
-	}
-	return held, nil
+	})
+	return held, unread, err
 }
 
 // squeeze drops a line's white space, and the punctuation around its statement.

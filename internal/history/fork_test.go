@@ -1,6 +1,11 @@
 package history_test
 
 import (
+	"encoding/pem"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"docket/internal/gitstore/gittest"
@@ -88,6 +93,27 @@ func TestForkThatWasCopied(t *testing.T) {
 	wantText(t, rows, "NOT FOUND (fork point: no shared history", "try --import "+imported[:10])
 	_, rows = f.compare(t, func(o *history.Options) { o.Import = imported })
 	wantText(t, rows, "fork point: "+f.fixes[0][:10], "blob identity: 1 of 2 import blobs found in the parent", "# Fix the amount  [text absent")
+}
+
+func TestParentIsClonedOverHTTPS(t *testing.T) {
+	f := newFamily(t)
+	server := httptest.NewTLSServer(&cgi.Handler{
+		Path: filepath.Join(f.parent.Git("--exec-path"), "git-http-backend"),
+		Env:  []string{"GIT_PROJECT_ROOT=" + f.parent.Dir, "GIT_HTTP_EXPORT_ALL=1"},
+	})
+	defer server.Close()
+	authority, temporary := filepath.Join(t.TempDir(), "ca.pem"), t.TempDir()
+	if err := os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("TMPDIR", temporary)
+	r := collect(t, f.fork, func(o *history.Options) {
+		o.Parent, o.Getenv = server.URL+"/.git", func(name string) string { return map[string]string{"GIT_SSL_CAINFO": authority}[name] }
+	})
+	wantText(t, r.Markdown(), "cloned (bare, temp dir, deleted on exit) @ "+f.fixes[2], "contacted `"+server.URL, "# Fix the signer  [text absent")
+	if left, _ := os.ReadDir(temporary); len(left) > 0 {
+		t.Errorf("the clone was left in %v", left)
+	}
 }
 
 func TestParentThatCannotBeRead(t *testing.T) {

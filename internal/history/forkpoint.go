@@ -167,6 +167,9 @@ func importedBlobs(ctx context.Context, target *Source, ancestry []*Commit, impo
 	files, err := reader.Files(ctx, commit.Tree, target.Scope)
 	blobs := idSet{}
 	for _, file := range files {
+		if blobs[file.ID] {
+			continue
+		}
 		// An empty file is the same everywhere.
 		if content, err := reader.Blob(file.ID); file.Mode.IsRegular() && (err != nil || len(content) > 0) {
 			blobs[file.ID] = true

@@ -232,7 +232,7 @@ func (r *Report) forkRows(b *block) {
 		return row.line() + "  [text present elsewhere in target - verify]"
 	}, "no later commit within the size limits added a guard to the parent paths")
 	if len(fork.Unread) > 0 {
-		list(b, "missing or oversized objects of the parent", fork.Unread, Unread.line, "")
+		list(b, "missing or oversized objects, left out of the comparison", fork.Unread, Unread.line, "")
 	}
 }
 

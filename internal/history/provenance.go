@@ -17,7 +17,8 @@ import (
 
 const (
 	firstCommits   = 3
-	sourceURLsRead = 3 // for trigger T3
+	sourceURLsRead = 3       // for trigger T3
+	maxMatches     = 100_000 // of one search
 )
 
 // Provenance holds the signs of where a target's code came from. Its URLs are
@@ -122,6 +123,9 @@ func (s search) appendMatches(matches []Match, file string, content, lower []byt
 	}
 	number := 0
 	for line := range bytes.Lines(content) {
+		if len(matches) == maxMatches {
+			break
+		}
 		var lowerLine []byte
 		lowerLine, lower, _ = bytes.Cut(lower, []byte("\n"))
 		if number++; hasClue(lowerLine) && s.pattern.Match(line) {
@@ -134,25 +138,16 @@ func (s search) appendMatches(matches []Match, file string, content, lower []byt
 // provenance reads the pinned tree. It leaves FirstCommits to the pass over history.
 func (c *collector) provenance(ctx context.Context) (Provenance, []Unread, error) {
 	p := Provenance{AuditReports: inputs.AuditReports(c.target.Dir), Incidents: inputs.IncidentFiles(c.target.Dir)}
-	var unread []Unread
-	reader := c.target.Repo.NewReader()
+	unread, err := c.target.eachFile(ctx, func(file string) bool {
+		lower := strings.ToLower(file)
+		return isProse(lower) || path.Ext(lower) == ".rs"
+	}, p.search)
+	if err != nil {
+		return p, nil, err
+	}
 	for _, file := range c.target.Files {
-		lower := strings.ToLower(file.Path)
-		if isReport(lower) && file.Mode != gitstore.ModeSubmodule {
+		if isReport(strings.ToLower(file.Path)) && file.Mode != gitstore.ModeSubmodule {
 			p.Reports = append(p.Reports, ReportFile{file.Path, file.Mode == gitstore.ModeSymlink, file.ID})
-		}
-		if !file.Mode.IsRegular() || !isProse(lower) && path.Ext(lower) != ".rs" {
-			continue
-		}
-		switch content, err := reader.Blob(file.ID); {
-		case ctx.Err() != nil:
-			return p, nil, ctx.Err()
-		case gitstore.Skippable(err):
-			unread = append(unread, Unread{c.target.Pin.ID, file.Path, err.Error()})
-		case err != nil:
-			return p, nil, err
-		default:
-			p.search(file.Path, content)
 		}
 	}
 	slices.Reverse(p.Reports)

@@ -112,49 +112,56 @@ func (n netGuards) add(commit, text string, count int) {
 	}
 }
 
+func gitLog(repo *gittest.Repo, args ...string) string {
+	return repo.Git(slices.Concat([]string{"log", "--full-history", "--no-merges", "--format=%H"}, args, []string{"--", "programs/*.rs"})...)
+}
+
+func netByGit(repo *gittest.Repo) netGuards {
+	guardLine := regexp.MustCompile(`^([+-])\s*(require.*)`)
+	net, commit := netGuards{}, ""
+	for line := range strings.SplitSeq(gitLog(repo, "--min-parents=1", "-p", "-U0", "-M", "--format=commit %H"), "\n") {
+		if id, ok := strings.CutPrefix(line, "commit "); ok {
+			commit = id
+		} else if match := guardLine.FindStringSubmatch(line); match != nil {
+			net.add(commit, match[2], map[string]int{"+": 1, "-": -1}[match[1]])
+		}
+	}
+	return net
+}
+
+func netOfRows(guards history.Guards) netGuards {
+	net := netGuards{}
+	for _, row := range slices.Concat(guards.Removed, guards.AddedQuiet, guards.Added, guards.Changed) {
+		count := row.Guard.Count
+		switch row.Guard.Kind {
+		case guard.Removed:
+			count = -count
+		case guard.Changed:
+			net.add(row.ID.String(), row.Guard.Before.Text, -count)
+		case guard.Added:
+		}
+		net.add(row.ID.String(), row.Guard.Text, count)
+	}
+	return net
+}
+
 func TestRowsAgreeWithGit(t *testing.T) {
 	t.Parallel()
-	guardLine := regexp.MustCompile(`^([+-])\s*(require.*)`)
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			repo := randomHistory(t, seed, "--object-format="+[]string{"sha1", "sha256"}[seed%2])
-			log := func(args ...string) string {
-				return repo.Git(slices.Concat([]string{"log", "--full-history", "--no-merges", "--format=%H"}, args, []string{"--", "programs/*.rs"})...)
-			}
-			want, commit := netGuards{}, ""
-			for line := range strings.SplitSeq(log("--min-parents=1", "-p", "-U0", "-M", "--format=commit %H"), "\n") {
-				if id, ok := strings.CutPrefix(line, "commit "); ok {
-					commit = id
-				} else if match := guardLine.FindStringSubmatch(line); match != nil {
-					want.add(commit, match[2], map[string]int{"+": 1, "-": -1}[match[1]])
-				}
-			}
-
 			r := collect(t, repo, func(o *history.Options) { o.Paths, o.Small = []string{"programs/*.rs"}, o.FixCeiling })
-			got := netGuards{}
-			for _, row := range slices.Concat(r.Guards.Removed, r.Guards.AddedQuiet, r.Guards.Added, r.Guards.Changed) {
-				count := row.Guard.Count
-				switch row.Guard.Kind {
-				case guard.Removed:
-					count = -count
-				case guard.Changed:
-					got.add(row.ID.String(), row.Guard.Before.Text, -count)
-				case guard.Added:
-				}
-				got.add(row.ID.String(), row.Guard.Text, count)
-			}
-			if len(want) < 30 || !maps.Equal(got, want) {
+			if got, want := netOfRows(r.Guards), netByGit(repo); len(want) < 30 || !maps.Equal(got, want) {
 				t.Errorf("net guards are\n%v\nand by git\n%v", got, want)
 			}
-
 			var announced []string
 			for _, commit := range r.Commits {
 				if commit.Keyword && len(commit.Parents) < 2 {
 					announced = append(announced, commit.ID.String())
 				}
 			}
-			if want := strings.Fields(log("-i", "-E", "--grep="+r.Keywords)); !slices.Equal(announced, want) {
+			if want := strings.Fields(gitLog(repo, "-i", "-E", "--grep="+r.Keywords)); !slices.Equal(announced, want) {
 				t.Errorf("keyword commits are %v, and by git %v", announced, want)
 			}
 		})

@@ -62,6 +62,36 @@ func (s *Source) pin(ctx context.Context, revision string, paths []string) error
 	return err
 }
 
+// maxTreeBytes bounds one reading of a tree. A tree can name one large file any
+// number of times, and so be far larger than its repository.
+const maxTreeBytes = 2 << 30
+
+// eachFile calls visit with the content of each regular file at the pin that is
+// wanted, and returns those that are missing or too large.
+func (s *Source) eachFile(ctx context.Context, wanted func(path string) bool, visit func(path string, content []byte)) ([]Unread, error) {
+	var unread []Unread
+	reader, total := s.Repo.NewReader(), int64(0)
+	for _, file := range s.Files {
+		if !file.Mode.IsRegular() || !wanted(file.Path) {
+			continue
+		}
+		content, err := reader.Blob(file.ID)
+		switch total += int64(len(content)); {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case total > maxTreeBytes:
+			return nil, fmt.Errorf("%w: the files to search at the pin hold more than %d GiB", gitstore.ErrLimit, maxTreeBytes>>30)
+		case gitstore.Skippable(err):
+			unread = append(unread, Unread{s.Pin.ID, file.Path, err.Error()})
+		case err != nil:
+			return nil, fmt.Errorf("read %q: %w", file.Path, err)
+		default:
+			visit(file.Path, content)
+		}
+	}
+	return unread, nil
+}
+
 // Close releases the repository.
 func (s *Source) Close() { _ = s.Repo.Close() } // it was only read
 

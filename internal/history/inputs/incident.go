@@ -139,5 +139,5 @@ func (in *Input) extractIncidents(list jsontext.Value) {
 		in.fail("not copied: %v", err)
 		return
 	}
-	in.Content = append(extract, '\n')
+	in.Content = fmt.Appendln(extract)
 }
