@@ -78,9 +78,9 @@ func (in *Input) convertJSON(text []byte) {
 		Schema    jsontext.Value `json:"schema"`
 		Incidents jsontext.Value `json:"incidents"`
 	}
-	value := jsontext.Value(text)
-	if !value.IsValid(jsontext.AllowInvalidUTF8(true)) {
-		in.fail("not copied: not valid JSON")
+	var value jsontext.Value
+	if err := json.Unmarshal(text, &value, jsontext.AllowInvalidUTF8(true)); err != nil {
+		in.fail("not copied: not valid JSON: %s", syntaxFault(text, err))
 		return
 	}
 	_ = json.Unmarshal(value, &head, jsontext.AllowInvalidUTF8(true)) // a list has no head
@@ -94,6 +94,15 @@ func (in *Input) convertJSON(text []byte) {
 	default:
 		in.Content, in.Status = text, "copied (list)"
 	}
+}
+
+// syntaxFault leaves out the error's JSON pointer, whose names are content.
+func syntaxFault(text []byte, err error) string {
+	fault, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return err.Error()
+	}
+	return fmt.Sprintf("line %d: %v", 1+bytes.Count(text[:min(int(fault.ByteOffset), len(text))], []byte("\n")), fault.Err)
 }
 
 // lastParts returns a file's name with that of its folder.

@@ -56,7 +56,7 @@ func TestFormats(t *testing.T) {
 		{"My Report.MD", "# x\n", inputs.Markdown, "copied", "inputs/v1-My_Report.MD"},
 		{"l.csv", "id,title\n", inputs.CSV, "copied (list)", "inputs/v1-l.csv"},
 		{"l.json", "\ufeff[1]", inputs.JSON, "copied (list)", "inputs/v1-l.json"},
-		{"l.json", "[1", inputs.JSON, "not copied", ""},
+		{"l.json", "[1,\n2,]", inputs.JSON, "not copied: not valid JSON: line 2: ", ""},
 		{"l.json", `{"schema": "auditor-incidents/2"}`, inputs.JSON, "skipped", ""},
 		{"Incident-7.json", `{"attacker": 1}`, inputs.JSON, "not copied", ""},
 		{"l.json", `{"incidents": []}`, inputs.JSON, "not copied", ""},
