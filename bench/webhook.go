@@ -68,11 +68,12 @@ func (load webhookLoad) measure(ctx context.Context, r *rig, out io.Writer) erro
 	}
 	r.env = append(r.env, "DOCKET_CONFIG=docket.yml", "GITHUB_API_URL="+hub.URL,
 		"DOCKET_WEBHOOK_SECRET="+webhookSecret, "DOCKET_DATABASE_URL="+load.database)
-	requests := load.requests()
 	server, address, err := r.startServer(ctx)
 	if err != nil {
 		return err
 	}
+	// Made earlier, they would count in the peak memory of the forked server.
+	requests := load.requests()
 
 	start := time.Now()
 	waits, err := load.send(ctx, address, requests)
