@@ -73,7 +73,7 @@ The restored ledger sends nothing until "docket outbox resume".`,
 
 func (a *app) resumeCommand() *cobra.Command {
 	return a.reviewCommand("resume", "Let a restored ledger send again, looking for each effect first", cobra.NoArgs,
-		func(d *desk.Desk, ctx context.Context, who desk.Person, _ []cases.EffectID) ([]*cases.Effect, error) { //nolint:revive // it stands in for a method
+		func(d *desk.Desk, ctx context.Context, who desk.Person, _ []cases.EffectID) ([]*cases.Effect, error) {
 			return d.Resume(ctx, who)
 		})
 }

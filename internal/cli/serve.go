@@ -47,7 +47,7 @@ PostgreSQL any number of servers share the work.`,
 			err = atDesk(cmd.Context(), workspace, opts, func(d *desk.Desk, _ desk.Person) error {
 				return serve(cmd.Context(), d, a.serverLog())
 			})
-			if cmd.Context().Err() != nil {
+			if errors.Is(err, context.Canceled) {
 				return nil // being stopped is how a server ends, also while it starts
 			}
 			return err

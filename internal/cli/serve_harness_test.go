@@ -116,14 +116,14 @@ func (n *node) deliver(event, id, payload string) response {
 }
 
 // open delivers the opening of an issue of acme/gateway.
-func (n *node) open(number int, author string) response {
-	return n.deliver("issues", fmt.Sprint("delivery-", number), openedIssue(number, author, "It stops."))
+func (n *node) open(number int) response {
+	return n.deliver("issues", fmt.Sprint("delivery-", number), openedIssue(number, "It stops."))
 }
 
-func openedIssue(number int, author, body string) string {
-	return fmt.Sprintf(`{"action":"opened","repository":{"full_name":"acme/gateway"},"sender":{"login":%[2]q},"unread":"only in the raw body",`+
-		`"issue":{"number":%[1]d,"title":"Issue %[1]d","body":%[3]q,"state":"open","user":{"login":%[2]q},"author_association":"NONE",`+
-		`"updated_at":"2026-01-02T03:04:05Z"}}`, number, author, body)
+func openedIssue(number int, body string) string {
+	return fmt.Sprintf(`{"action":"opened","repository":{"full_name":"acme/gateway"},"sender":{"login":"reporter"},"unread":"only in the raw body",`+
+		`"issue":{"number":%[1]d,"title":"Issue %[1]d","body":%[2]q,"state":"open","user":{"login":"reporter"},"author_association":"NONE",`+
+		`"updated_at":"2026-01-02T03:04:05Z"}}`, number, body)
 }
 
 func (r response) want(t *testing.T, code int, parts ...string) {

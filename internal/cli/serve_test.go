@@ -30,7 +30,7 @@ func TestServeHasNoWebhookWithoutASecret(t *testing.T) {
 	o := newOffice(t, "project: {name: gateway}")
 	n := o.serve("--json")
 	n.request(http.MethodGet, n.url+"/healthz", nil, "").want(t, 200, "ok")
-	n.open(1, "reporter").want(t, 404)
+	n.open(1).want(t, 404)
 	n.request(http.MethodGet, n.url+"/nothing/here", nil, "").want(t, 404)
 
 	wantText(t, o.run(1, "serve", "--listen", strings.TrimPrefix(n.url, "http://")).stderr, "already in use")
@@ -64,18 +64,18 @@ func TestWebhookKeepsOnlyTheRedactedEvent(t *testing.T) {
 	o := newOffice(t, "intake: {repos: [acme/gateway], max_events_per_author_per_poll: 1}")
 	hooked(o)
 	n := o.serve("--webhook-listen", "127.0.0.1:0")
-	n.open(1, "reporter").want(t, 404)
+	n.open(1).want(t, 404)
 	n.url = n.site("webhook")
 
 	token := "ghp_" + strings.Repeat("a1B2", 9)
-	payload := openedIssue(1, "reporter", "My words, and "+token)
+	payload := openedIssue(1, "My words, and "+token)
 	n.deliver("issues", "first", payload).want(t, 202, "accepted")
 	n.deliver("issues", "replay", payload).want(t, 200, "duplicate")
 	n.deliver("ping", token, `{"zen":"My words"}`).want(t, 200, "ignored")
 	n.deliver("issues", "elsewhere", strings.Replace(payload, "acme/gateway", "acme/other", 1)).want(t, 200, "not watched")
 	n.deliver("issues", "labeled", strings.Replace(payload, "opened", "labeled", 1)).want(t, 200, "ignored")
 	n.deliver("issues", "torn", payload[:len(payload)-9]).want(t, 400)
-	capped := n.open(2, "reporter")
+	capped := n.open(2)
 	capped.want(t, 429, "author")
 	if capped.header.Get("Retry-After") == "" {
 		t.Error("a 429 without Retry-After")
@@ -113,7 +113,7 @@ func TestKillUnderLoadLosesNoAcknowledgedDelivery(t *testing.T) {
 				senders.Go(func() {
 					for {
 						number := int(numbers.Add(1))
-						if n.open(number, "reporter").code != http.StatusAccepted {
+						if n.open(number).code != http.StatusAccepted {
 							return
 						}
 						acknowledged.Store(fmt.Sprint("acme/gateway#", number), true)
@@ -127,7 +127,7 @@ func TestKillUnderLoadLosesNoAcknowledgedDelivery(t *testing.T) {
 		}
 
 		n := o.serve()
-		n.open(1, "reporter").want(t, 200, "duplicate")
+		n.open(1).want(t, 200, "duplicate")
 		eventually(t, "every acknowledged delivery is a case", func() bool {
 			found := int64(0)
 			for _, row := range o.inbox("all") {
@@ -156,12 +156,12 @@ func TestServersShareTheWork(t *testing.T) {
 		o.run(0, "decide", "D-1", "defer", "1d")
 		o.ahead = 0
 		eventually(t, "the case wakes", func() bool { return len(o.inbox("open")) == 5 && o.run(0, "outbox").stdout == "" })
-		var log string
+		var logs strings.Builder
 		for _, n := range nodes {
 			n.stop()
-			log += n.logged()
+			logs.WriteString(n.logged())
 		}
-		if reads := strings.Count(log, "source=feed.jsonl"); reads != 1 {
+		if reads := strings.Count(logs.String(), "source=feed.jsonl"); reads != 1 {
 			t.Errorf("the feed was read %d times", reads)
 		}
 		effects := decodeLines[cases.Effect](t, o.run(0, "outbox", "--all", "--json").stdout)
@@ -173,7 +173,7 @@ func TestServersShareTheWork(t *testing.T) {
 		if len(repo.Issues()) != 5 {
 			t.Errorf("GitHub got %v", hub.Writes())
 		}
-		wantNoText(t, log, "level=ERROR", "level=WARN")
+		wantNoText(t, logs.String(), "level=ERROR", "level=WARN")
 	})
 }
 
