@@ -1,0 +1,113 @@
+package packet
+
+import (
+	"context"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/ledger"
+	"docket/internal/packet/workspace"
+	"docket/internal/redact"
+)
+
+// AddCases adds the ledger's findings.
+func (c *Collection) AddCases(ctx context.Context, r ledger.Reader) error {
+	c.byID = map[string]*Entry{}
+	pass := 0
+	for known, err := range r.Each(ctx, cases.Query{Kind: cases.KindFinding}) {
+		if err != nil {
+			return err
+		}
+		f := known.Finding
+		if f == nil {
+			continue
+		}
+		f.Title, f.Description = known.Title, known.Body
+		e := &Entry{ShortID: known.Ref, Finding: f}
+		e.adopt(known)
+		c.entries, c.byID[f.ID] = append(c.entries, e), e
+		c.date, pass = max(c.date, known.Updated.UTC().Format(time.DateOnly)), max(pass, f.Progression.LastPass)
+	}
+	if pass > 0 {
+		c.review = &workspace.State{Pass: pass, Target: workspace.UnknownTarget}
+	}
+	c.totals.Read += len(c.entries)
+	c.scope = append(c.scope, "The ledger: "+Count(len(c.entries), "finding"))
+	return c.addFailedImports(ctx, r)
+}
+
+// failedImports holds the failures in the last import from each source, so that a
+// packet of the ledger does not pass a failed scan off as clean.
+const failedImports ledger.Topic[[]string] = "findings-failure"
+
+func (c *Collection) addFailedImports(ctx context.Context, r ledger.Reader) error {
+	all, err := failedImports.All(ctx, r)
+	for _, failures := range all {
+		c.failures = append(c.failures, *failures...)
+	}
+	return err
+}
+
+// RecordFailures notes what failed in the import of a file or folder, until that,
+// or the same scanner, is imported whole.
+func (c *Collection) RecordFailures(ctx context.Context, tx *ledger.Tx, file string) error {
+	if err := failedImports.Delete(ctx, tx, file); err != nil {
+		return err
+	}
+	failures := make([]string, len(c.failures))
+	for i, failure := range c.failures {
+		failures[i] = redact.Secrets(failure)
+	}
+	if len(c.sources) == 0 {
+		return failedImports.Put(ctx, tx, file, failures)
+	}
+	for _, src := range c.sources {
+		var err error
+		if src.failed {
+			err = failedImports.Put(ctx, tx, src.name, failures)
+		} else {
+			err = failedImports.Delete(ctx, tx, src.name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Empty reports whether nothing was read, and nothing failed.
+func (c *Collection) Empty() bool { return len(c.entries) == 0 && len(c.failures) == 0 }
+
+// AddDecisions gives the findings that the ledger knows their case, owner and decision.
+func (c *Collection) AddDecisions(ctx context.Context, r ledger.Reader) error {
+	byKey := make(map[string]*Entry, len(c.entries))
+	for _, e := range c.entries {
+		byKey[e.Finding.Progression.Key] = e
+	}
+	for known, err := range r.Each(ctx, cases.Query{Kind: cases.KindFinding}) {
+		if err != nil {
+			return err
+		}
+		if known.Finding == nil {
+			continue
+		}
+		// A decision whose basis has changed is about to be undone by the next import.
+		if e := byKey[known.Finding.Progression.Key]; e != nil {
+			if reasonToReopen(known, e.Finding) != "" {
+				known.Decision = nil
+			}
+			e.adopt(known)
+		}
+	}
+	return nil
+}
+
+func (e *Entry) adopt(c *cases.Case) {
+	e.Case, e.Owner, e.Decision = c.ID, c.Owner, c.Decision
+	p := &e.Finding.Progression
+	overruled := c.Finding.Progression.Standing == cases.StandingDismissed && c.State != cases.Filtered && c.State != cases.Closed
+	if overruled && p.Standing == cases.StandingDismissed {
+		p.Standing, p.Reversed = cases.StandingUnconfirmed, false
+		p.Remarks = append(p.Remarks, "Its source says "+string(e.Finding.Dismissal)+", but a person keeps it open.")
+	}
+}
