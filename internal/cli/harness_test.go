@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -40,7 +41,7 @@ func TestScripts(t *testing.T) {
 			if err := os.CopyFS(example, os.DirFS(filepath.Join(testkit.ModuleRoot(), "example"))); err != nil {
 				return err
 			}
-			return os.RemoveAll(filepath.Join(example, ".docket"))
+			return errors.Join(os.RemoveAll(filepath.Join(example, ".docket")), os.RemoveAll(filepath.Join(example, "workspace", "report")))
 		},
 	})
 }
