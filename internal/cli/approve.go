@@ -29,14 +29,11 @@ is read from standard input.`,
 			if len(args) > 1 && !edit {
 				return cases.Refuse("approve takes one case; to change its text, add --edit")
 			}
-			return a.change(cmd.Context(), describeState, func(d *desk.Desk, who desk.Person) (_ desk.Outcome, err error) {
-				var approval desk.Approval
+			return a.change(cmd.Context(), describeState, func(d *desk.Desk, who desk.Person) (desk.Outcome, error) {
 				if edit {
-					if approval, err = a.editedApproval(cmd.Context(), d, who, args[0], args[1:]); err != nil {
-						return desk.Outcome{}, err
-					}
+					return a.approveEdited(cmd.Context(), d, who, args[0], args[1:])
 				}
-				return d.Approve(cmd.Context(), who, args[0], approval)
+				return d.Approve(cmd.Context(), who, args[0], "")
 			})
 		},
 	}
@@ -44,25 +41,33 @@ is read from standard input.`,
 	return cmd
 }
 
-// editedApproval takes the new text from the arguments, or else from an editor.
-func (a *app) editedApproval(ctx context.Context, d *desk.Desk, who desk.Person, name string, words []string) (desk.Approval, error) {
+// approveEdited takes the new text from the arguments, or else from an editor.
+func (a *app) approveEdited(ctx context.Context, d *desk.Desk, who desk.Person, name string, words []string) (desk.Outcome, error) {
 	file, err := d.Show(ctx, who, name)
 	if err != nil {
-		return desk.Approval{}, err
+		return desk.Outcome{}, err
 	}
-	approval := desk.Approval{Version: file.Case.Version}
+	var text string
 	switch draft := file.Draft(); {
 	case draft == nil:
 		err = cases.Refuse("%s has no drafted text to edit: \"docket reply\" posts one", file.Case.Label())
 	case len(words) > 0:
-		approval.Text, err = a.textOf(words)
+		text, err = a.textOf(words)
 	default:
-		approval.Text, err = a.editText(ctx, draft.Action.Text)
+		text, err = a.editText(ctx, draft.Action.Text)
 	}
-	if err == nil && strings.TrimSpace(approval.Text) == "" {
-		err = cases.Refuse("the text is empty, so nothing was sent")
+	if err != nil {
+		return desk.Outcome{}, err
 	}
-	return approval, err
+	if strings.TrimSpace(text) == "" {
+		return desk.Outcome{}, cases.Refuse("the text is empty, so nothing was sent")
+	}
+	who.Saw = map[cases.ID]int{file.Case.ID: file.Case.Version}
+	outcome, err := d.Approve(ctx, who, name, text)
+	if err != nil && len(words) == 0 {
+		a.diag.Printf("your text was:\n%s", escape.Terminal(text))
+	}
+	return outcome, err
 }
 
 func (a *app) overrideCommand() *cobra.Command {
@@ -90,7 +95,7 @@ TEXT is posted with it. Without one, respond and request_changes post the draft.
 				return cases.Refuse("override takes one case, and would post %q as its text", id)
 			}
 			return a.change(cmd.Context(), describeState, func(d *desk.Desk, who desk.Person) (desk.Outcome, error) {
-				return d.Override(cmd.Context(), who, args[0], class, desk.Approval{Text: text})
+				return d.Override(cmd.Context(), who, args[0], class, text)
 			})
 		},
 	}

@@ -17,17 +17,7 @@ import (
 // maxReply leaves room for a marker within what GitHub takes, in characters.
 const maxReply = 65_000
 
-// An Approval holds what a person adds to their word.
-type Approval struct {
-	// Text, if not empty, replaces the drafted text. It is the person's own, and
-	// is posted as typed, less any credential.
-	Text string
-	// Version, if not zero, is the [cases.Case.Version] that the person read. The
-	// approval is refused if the case has moved on.
-	Version int
-}
-
-// Draft returns the proposed effect whose text [Approval.Text] would replace, or nil.
+// Draft returns the proposed effect whose text [Desk.Approve] would replace, or nil.
 func (f *File) Draft() *cases.Effect { return draftOf(f.Effects) }
 
 func draftOf(effects []*cases.Effect) *cases.Effect {
@@ -39,19 +29,19 @@ func draftOf(effects []*cases.Effect) *cases.Effect {
 	return nil
 }
 
-// Approve sends the proposed effects of a case. An issue or pull request is read
-// again first, and the approval is refused if it has changed. Approving again
-// after a crash or a failure finishes the send, and never repeats it.
-func (d *Desk) Approve(ctx context.Context, who Person, name string, approval Approval) (Outcome, error) {
-	text, err := d.prepareSend(ctx, who, approval.Text)
+// Approve sends the proposed effects of a case. A text that is not empty replaces
+// the draft: it is the person's own, and is posted as typed, less any credential.
+//
+// An issue or pull request is read again first, and the approval is refused if it
+// has changed. Approving again after a crash or a failure finishes the send, and
+// never repeats it.
+func (d *Desk) Approve(ctx context.Context, who Person, name, text string) (Outcome, error) {
+	text, err := d.prepareSend(ctx, who, text)
 	if err != nil {
 		return Outcome{}, err
 	}
 	file, err := d.Show(ctx, who, name)
 	if err != nil {
-		return Outcome{}, err
-	}
-	if err := checkVersion(file.Case, approval.Version); err != nil {
 		return Outcome{}, err
 	}
 	shown := proposed(file.Effects)
@@ -159,9 +149,9 @@ func (d *Desk) checkProposals(ctx context.Context, who Person, ids []cases.Effec
 }
 
 // Override carries out one class of action on an issue or pull request, in place
-// of what was suggested.
-func (d *Desk) Override(ctx context.Context, who Person, name string, class cases.Class, approval Approval) (Outcome, error) {
-	text, err := d.prepareSend(ctx, who, approval.Text)
+// of what was suggested, and posts the text with it.
+func (d *Desk) Override(ctx context.Context, who Person, name string, class cases.Class, text string) (Outcome, error) {
+	text, err := d.prepareSend(ctx, who, text)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -171,9 +161,6 @@ func (d *Desk) Override(ctx context.Context, who Person, name string, class case
 	}
 	if !triaged(c) {
 		return Outcome{}, cases.Refuse("%s is no issue or pull request, so it has no action class: use decide, approve or reject", c.Label())
-	}
-	if err := checkVersion(c, approval.Version); err != nil {
-		return Outcome{}, err
 	}
 	if class != cases.ClassEscalate && class != cases.ClassDispatch {
 		if err := d.checkUnchanged(ctx, c); err != nil {
@@ -188,9 +175,6 @@ func (d *Desk) Override(ctx context.Context, who Person, name string, class case
 // Reject discards a case's suggestion and its proposed effects. The case stays
 // as it is, and is not assessed again until it changes.
 func (d *Desk) Reject(ctx context.Context, who Person, name string) (Outcome, error) {
-	if err := who.Require(cases.Triager); err != nil {
-		return Outcome{}, err
-	}
 	return d.act(ctx, who, name, func(tx *ledger.Tx, c *cases.Case) ([]cases.Event, error) {
 		effects, err := tx.EffectsOf(ctx, c.ID)
 		if err != nil {
@@ -249,7 +233,7 @@ func (d *Desk) Reply(ctx context.Context, who Person, name, text string) (Outcom
 func (d *Desk) act(ctx context.Context, who Person, name string, apply edit) (Outcome, error) {
 	var c *cases.Case
 	err := d.ledger.Update(ctx, func(tx *ledger.Tx) (err error) {
-		if c, err = tx.Find(ctx, name, who.PublicOnly); err != nil {
+		if c, err = who.take(ctx, tx, name); err != nil {
 			return err
 		}
 		log, err := apply(tx, c)
@@ -281,13 +265,6 @@ func (d *Desk) prepareSend(ctx context.Context, who Person, text string) (string
 	}
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
 	return redact.Secrets(strings.TrimSpace(text)), nil
-}
-
-func checkVersion(c *cases.Case, read int) error {
-	if read != 0 && read != c.Version {
-		return cases.Refuse("%s has changed since you read it: look at it again", c.Label())
-	}
-	return nil
 }
 
 // nothingTo refuses a word on a case that has no proposal, and says what became
