@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/internal/cases"
+	"docket/internal/intake"
 	"docket/internal/ledger"
 )
 
@@ -89,13 +90,19 @@ func (d *Desk) takeBatch(ctx context.Context, batch []ledger.Arrival) error {
 				return err
 			}
 		}
+		// Assessing competes for the ledger too, so it waits for the last batch.
+		if rest, err := tx.Arrivals(ctx, batch[len(batch)-1].ID, 1); err != nil || len(rest) > 0 {
+			return err
+		}
 		return askFor(ctx, tx, taskAssess)
 	})
 }
 
 // assessArrivals is a task of its own, so that a slow model keeps no event from
 // the inbox.
-func (d *Desk) assessArrivals(ctx context.Context, _ *pass) error { return d.assessPending(ctx) }
+func (d *Desk) assessArrivals(ctx context.Context, p *pass) error {
+	return d.assess(ctx, p, intake.AssessOptions{Patient: true})
+}
 
 func (d *Desk) pruneDeliveries(ctx context.Context, _ *pass) error {
 	return d.ledger.Update(ctx, func(tx *ledger.Tx) error { return tx.PruneDeliveries(ctx, receiptAge) })

@@ -46,12 +46,8 @@ func (d *Desk) takeEvents(ctx context.Context, tx *ledger.Tx, events []intake.Ev
 	return err
 }
 
-// assessPending assesses the cases that changed. If GitHub or the model fails,
-// that goes to the standing of the source "triage", and the cases stay queued.
-func (d *Desk) assessPending(ctx context.Context) error {
-	return d.assess(ctx, &pass{summary: &Summary{}}, intake.AssessOptions{Patient: true})
-}
-
+// assess assesses the cases that changed. If GitHub or the model fails, that goes
+// to the standing of the source "triage", and the cases stay queued.
 func (d *Desk) assess(ctx context.Context, p *pass, opts intake.AssessOptions) error {
 	reading, err := d.intake().Assess(ctx, opts)
 	if err != nil || reading == nil {
