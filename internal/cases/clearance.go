@@ -13,6 +13,16 @@ const (
 	ToCI Destination = "ci"
 )
 
+// The destinations that every [Clearance] permits. The colon keeps their names from
+// any that the configuration gives.
+const (
+	// ToOwnAdvisory is the advisory that a case is about, whose readers know the flaw.
+	ToOwnAdvisory Destination = "docket:own-advisory"
+	// ToDigest is a notification channel, for a digest that gives no more than a
+	// case's repository, id, state, age and severity.
+	ToDigest Destination = "docket:digest"
+)
+
 // A Clearance lists the destinations that the configuration allows to receive
 // confidential text.
 type Clearance []Destination
@@ -20,5 +30,5 @@ type Clearance []Destination
 // Permits reports whether text may go to a destination. Every path that leads
 // out of docket asks here, and nowhere else.
 func (c Clearance) Permits(confidential bool, to Destination) bool {
-	return !confidential || slices.Contains(c, to)
+	return !confidential || to == ToOwnAdvisory || to == ToDigest || slices.Contains(c, to)
 }

@@ -12,21 +12,29 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var sendTest bool
+	cmd := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Say what is misconfigured",
 		Long:    "Check the configuration, the credentials and the ledger, and say how to mend what\nis wrong. The exit status is 1 if something that is configured cannot work.",
-		Example: "  docket doctor",
+		Example: "  docket doctor\n  docket doctor --notify",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), sendTest) },
 	}
+	cmd.Flags().BoolVar(&sendTest, "notify", false, "send a test message to each notification channel, and check nothing else")
+	return cmd
 }
 
-func (a *app) doctor(ctx context.Context) error {
+func (a *app) doctor(ctx context.Context, sendTest bool) error {
 	var checks []desk.Check
-	if workspace, err := a.workspace(ctx); err != nil {
+	switch workspace, err := a.workspace(ctx); {
+	case err != nil:
 		checks = []desk.Check{{Topic: "config", Health: desk.Fault, Text: err.Error()}}
-	} else {
+	case sendTest:
+		if checks, err = desk.TestChannels(ctx, workspace, a.deskOptions()); err != nil {
+			return err
+		}
+	default:
 		checks = desk.Doctor(ctx, workspace, a.deskOptions())
 	}
 	if err := a.printChecks(checks); err != nil {

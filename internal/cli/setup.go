@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/internal/config"
+	"docket/internal/desk"
 	"docket/internal/escape"
 	"docket/internal/setup"
 )
@@ -17,7 +18,8 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Write a docket.yml for this repository",
 		Long: `Write a short docket.yml for this repository, with keywords and feeds proposed
-from its name and manifests, and trust it. A file that is there is left alone.`,
+from its name and manifests, and trust it. A file that is there is left alone.
+If a GitHub token is set, it is tried.`,
 		Example: "  docket init\n  docket -C ../gateway init",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.initialize(cmd.Context()) },
@@ -31,6 +33,8 @@ type workspaceLine struct {
 	Trusted   bool     `json:"trusted"`
 	Keywords  []string `json:"keywords"`
 	Sensitive []string `json:"sensitive"`
+	// Token is what init found out about the GitHub token.
+	Token *desk.Check `json:"token,omitzero"`
 }
 
 func workspaceLineOf(w *config.Workspace) workspaceLine {
@@ -53,8 +57,11 @@ func (a *app) initialize(ctx context.Context) error {
 	for _, skipped := range proposal.Skipped {
 		a.warn(skipped.Error())
 	}
+	token := desk.ExamineToken(ctx, workspace, a.deskOptions())
 	if a.json {
-		return emit(a.out, workspaceLineOf(workspace))
+		line := workspaceLineOf(workspace)
+		line.Token = &token
+		return emit(a.out, line)
 	}
 	a.out.Printf("wrote %s", escape.Line(workspace.File))
 	var f facts
@@ -62,6 +69,8 @@ func (a *app) initialize(ctx context.Context) error {
 	f.add("read", strings.Join(proposal.Read, ", "))
 	f.add("keywords", cmp.Or(strings.Join(proposal.Keywords, ", "), "none was distinctive enough: add yours, and then the feeds"))
 	f.add("feeds", strings.Join(proposal.Feeds, ", "))
+	f.add("token", token.Text)
+	f.add("", token.Fix)
 	a.printFacts(f)
 	a.suggest(step{"run", "after a look at the keywords"})
 	return nil

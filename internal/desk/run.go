@@ -61,6 +61,8 @@ type pass struct {
 	summary *Summary
 	// filtered and reopened collect cases for the summary, worst first.
 	filtered, reopened []cases.ID
+	// tried holds the effects that a job has sent itself, to act on how they ended.
+	tried []*cases.Effect
 }
 
 // Run makes one pass over every source, sends what is approved, and sums up.
@@ -79,9 +81,12 @@ func (d *Desk) Run(ctx context.Context, who Person, opts RunOptions) (*Summary, 
 			return nil, err
 		}
 	}
-	if p.summary.Sent, err = d.Send(ctx, who, outbox.Options{}); err != nil {
+	untried := func(e *cases.Effect) bool { return !slices.Contains(idsOf(p.tried), e.ID) }
+	sent, err := d.Send(ctx, who, outbox.Options{Chosen: untried})
+	if err != nil {
 		return nil, err
 	}
+	p.summary.Sent = append(who.visible(p.tried), sent...)
 	return p.summary, d.sumUp(ctx, who, p)
 }
 

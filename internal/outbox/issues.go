@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 	"time"
 
@@ -99,7 +100,11 @@ func (s issueSender) Find(ctx context.Context, e *cases.Effect) (string, bool, e
 	if err != nil {
 		return "", false, err
 	}
-	for comment, err := range s.client.Comments(ctx, repo, number) {
+	return findComment(s.client.Comments(ctx, repo, number), account, e)
+}
+
+func findComment(comments iter.Seq2[github.Comment, error], account github.Account, e *cases.Effect) (string, bool, error) {
+	for comment, err := range comments {
 		if err != nil || (account.Wrote(comment.Author) && strings.Contains(comment.Body, e.Marker())) {
 			return comment.URL, err == nil, err
 		}

@@ -60,6 +60,8 @@ type Outbox struct {
 type Options struct {
 	// Cases, if not empty, limits it to the effects of these cases.
 	Cases []cases.ID
+	// Chosen, if set, limits it to the effects for which it returns true.
+	Chosen func(*cases.Effect) bool
 	// Patient leaves a failed effect alone until its RetryAt. A command that a
 	// person typed tries again at once.
 	Patient bool
@@ -138,7 +140,8 @@ func (o *Outbox) eachReady(waiting []*cases.Effect, opts Options, try func(Sende
 }
 
 func (opts Options) selects(e *cases.Effect) bool {
-	return e.State != cases.EffectProposed && (len(opts.Cases) == 0 || slices.Contains(opts.Cases, e.Case))
+	return e.State != cases.EffectProposed && (len(opts.Cases) == 0 || slices.Contains(opts.Cases, e.Case)) &&
+		(opts.Chosen == nil || opts.Chosen(e))
 }
 
 func (o *Outbox) ready(e *cases.Effect, opts Options) bool {

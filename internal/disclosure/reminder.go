@@ -1,0 +1,105 @@
+package disclosure
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/github"
+	"docket/internal/ledger"
+	"docket/internal/outbox"
+)
+
+const reminderKey = "reminder:"
+
+// Reminder drafts a note to the maintainers. It gives dates and no ages, so that it
+// stays true while it waits for approval.
+func Reminder(d *cases.Disclosure, zone *time.Location, now time.Time) string {
+	const day = "2 January 2006"
+	text := "Hello. I am following up on this report"
+	if !d.Submitted.IsZero() {
+		text += ", which I sent on " + d.Submitted.In(zone).Format(day)
+	}
+	if text += "."; d.SilentSince.After(d.Submitted) {
+		text += " The last activity that I can see was on " + d.SilentSince.In(zone).Format(day) + "."
+	}
+	if d.Stage == cases.StageDraft {
+		text += " Could you tell me how the fix is coming along, and when you expect to publish?"
+	} else {
+		text += " Could you tell me whether you have been able to look at it?"
+	}
+	switch {
+	case d.Deadline.After(now):
+		text += "\n\nThe disclosure deadline that I am working to is " + FormatIn(d.Deadline, zone) + ". Please say if you need more time."
+	case !d.Deadline.IsZero():
+		text += "\n\nThe disclosure deadline that I was working to, " + FormatIn(d.Deadline, zone) + ", has passed. I would like to agree on a new date with you."
+	}
+	return text + "\n\nI am glad to answer questions or to help with a fix. Thank you."
+}
+
+// tendReminders drafts a reminder for each silence, and withdraws a draft that events
+// have overtaken.
+func (t *Tracker) tendReminders(ctx context.Context, tx *ledger.Tx, s *Status, c *cases.Case) error {
+	if s.before != nil && s.sight != failed {
+		effects, err := tx.EffectsOf(ctx, c.ID)
+		if err != nil {
+			return err
+		}
+		for _, e := range effects {
+			stale := strings.HasPrefix(e.Key, reminderKey) && !strings.HasPrefix(e.Key, t.keyOfReminder(c))
+			if stale && e.State == cases.EffectProposed {
+				if err := outbox.Discard(ctx, tx, e, cases.Docket); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if !s.Has(cases.NeedNudge) || s.sight != seen || !s.Detail.Seen.CommentsRefused.IsZero() || c.State != cases.Open {
+		return nil
+	}
+	_, err := t.proposeReminder(ctx, tx, c, t.keyOfReminder(c))
+	return err
+}
+
+// keyOfReminder changes with all that a reminder's text rests on.
+func (t *Tracker) keyOfReminder(c *cases.Case) string {
+	d := c.Disclosure
+	return fmt.Sprintf("%s%s:%s:%d:%d:%t:", reminderKey, c.Ref, d.Stage, d.SilentSince.Unix(), d.Deadline.Unix(), d.Deadline.After(t.Now()))
+}
+
+func (t *Tracker) proposeReminder(ctx context.Context, tx *ledger.Tx, c *cases.Case, key string) (*cases.Effect, error) {
+	repo, err := github.ParseRepo(c.Disclosure.Repo)
+	if err != nil {
+		return nil, err
+	}
+	e := outbox.AdvisoryComment(c, repo, key, Reminder(c.Disclosure, t.Zone, t.Now()))
+	return e, tx.Propose(ctx, e)
+}
+
+// Remind returns the reminder of a case that waits for approval, and drafts one if none
+// does. It returns nil for a report that docket cannot comment on.
+func (t *Tracker) Remind(ctx context.Context, c *cases.Case) (reminder *cases.Effect, err error) {
+	switch d := c.Disclosure; {
+	case !d.Stage.InFlight():
+		return nil, cases.Refuse("%s is %s, so there is nobody to remind", c.Label(), d.Stage)
+	case d.ByHand || !d.Seen.CommentsRefused.IsZero():
+		return nil, nil
+	}
+	err = t.Ledger.Update(ctx, func(tx *ledger.Tx) error {
+		effects, err := tx.EffectsOf(ctx, c.ID)
+		if err != nil {
+			return err
+		}
+		for _, e := range effects {
+			if strings.HasPrefix(e.Key, reminderKey) && !e.State.Settled() {
+				reminder = e
+				return nil
+			}
+		}
+		reminder, err = t.proposeReminder(ctx, tx, c, fmt.Sprint(t.keyOfReminder(c), len(effects)))
+		return err
+	})
+	return reminder, err
+}

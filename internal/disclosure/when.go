@@ -1,0 +1,59 @@
+package disclosure
+
+import (
+	"fmt"
+	"net/mail"
+	"strings"
+	"time"
+
+	"docket/internal/cases"
+)
+
+// ParseMoment reads a date or a time in any spelling that has one reading, and returns
+// it in UTC. A time that names no zone is in the one given.
+func ParseMoment(text string, zone *time.Location) (time.Time, error) {
+	normal := strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " UTC", "Z", 1)
+	for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04"} {
+		for _, offset := range []string{"Z07:00", "Z0700", " Z07:00", " Z0700", ""} {
+			if t, err := time.ParseInLocation("2006-1-2"+clock+offset, strings.ReplaceAll(normal, "/", "-"), zone); err == nil {
+				return t.UTC().Truncate(time.Second), nil
+			}
+		}
+	}
+	if t, err := mail.ParseDate(text); err == nil {
+		return t.UTC(), nil
+	}
+	return parseDay(text, time.Time{})
+}
+
+// ParseDeadline is [ParseMoment], but a day lasts until its end in the zone. Unless now
+// is zero, the day may be a distance from it, such as 30d.
+func ParseDeadline(text string, zone *time.Location, now time.Time) (time.Time, error) {
+	if strings.Contains(text, ":") {
+		return ParseMoment(text, zone)
+	}
+	day, err := parseDay(text, now)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return time.Date(day.Year(), day.Month(), day.Day(), 23, 59, 59, 0, zone).UTC(), nil
+}
+
+// parseDay refuses a distance from no time at all, which in a file would mean another
+// day on every run.
+func parseDay(text string, now time.Time) (time.Time, error) {
+	const earliestYear = 1970
+	if day, err := cases.ParseDate(text, now); err == nil && day.Year() >= earliestYear {
+		return day, nil
+	}
+	return time.Time{}, fmt.Errorf("cannot read %q as a date: write it year first, as in 2027-01-31 or 2027-01-31T09:00:00Z", text)
+}
+
+// FormatIn writes a time with its date, hour and zone. A zone's abbreviation can have
+// several meanings, so its offset follows.
+func FormatIn(t time.Time, zone *time.Location) string {
+	if zone.String() == "UTC" {
+		return cases.FormatTime(t)
+	}
+	return t.In(zone).Format("2006-01-02 15:04 MST (UTC-07:00)")
+}
