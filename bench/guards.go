@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -60,29 +61,46 @@ func timeGuards(ctx context.Context, dir string, top int) error {
 		return err
 	}
 
-	var spent time.Duration
-	files, scanner := 0, guard.Builtin().NewScanner()
-	compare := func(e gitstore.Edit) guard.FileChange {
-		start := time.Now()
-		change := scanner.Compare(e.Change.Path(), e.Old, e.New)
-		files, spent = files+1, spent+time.Since(start)
-		return change
+	// The first pass warms the page cache, and the second is the cost of reading.
+	var reading time.Duration
+	for range 2 {
+		start := processCPU()
+		if _, err := gitstore.MapEdits(ctx, repo, sets, 1, func() func(gitstore.Edit) bool {
+			return func(gitstore.Edit) bool { return true }
+		}); err != nil {
+			return err
+		}
+		reading = processCPU() - start
 	}
-	changes, err := gitstore.MapEdits(ctx, repo, sets, 1, func() func(gitstore.Edit) guard.FileChange { return compare })
+	start := processCPU()
+	rows, err := guardRows(ctx, repo, sets)
 	if err != nil {
 		return err
 	}
-	start := time.Now()
-	var rows []guard.Row
-	for _, ofCommit := range changes {
-		rows = append(rows, guard.Net(ofCommit...)...)
-	}
-	spent += time.Since(start)
-
-	fmt.Printf("%s: %d commits, %d changed files, %d rows, %.2f s on one thread\n", dir, len(commits), files, len(rows), spent.Seconds())
+	fmt.Printf("%s: %d commits, %d rows, %.2f s of CPU on top of %.2f s for reading\n",
+		dir, len(commits), len(rows), (processCPU() - start - reading).Seconds(), reading.Seconds())
 	slices.SortStableFunc(rows, func(a, b guard.Row) int { return b.Score - a.Score })
 	for _, r := range rows[:min(max(top, 0), len(rows))] {
 		fmt.Printf("%3d %-7s %-9s %-13s %q\n", r.Score, r.Kind, r.Direction, r.Class, r.Text)
 	}
 	return nil
+}
+
+func guardRows(ctx context.Context, repo *gitstore.Repo, sets []gitstore.Changeset) ([]guard.Row, error) {
+	changes, err := gitstore.MapEdits(ctx, repo, sets, 1, func() func(gitstore.Edit) guard.FileChange {
+		scanner := guard.Builtin().NewScanner()
+		return func(e gitstore.Edit) guard.FileChange { return scanner.Compare(e.Change.Path(), e.Old, e.New) }
+	})
+	var rows []guard.Row
+	for _, ofCommit := range changes {
+		rows = append(rows, guard.Net(ofCommit...)...)
+	}
+	return rows, err
+}
+
+// processCPU returns the CPU time that this process has used.
+func processCPU() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

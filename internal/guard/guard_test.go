@@ -265,3 +265,21 @@ func TestCompareCountsLinesAndNamesFunctions(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestEveryAnchorTokenIsAGuard(t *testing.T) {
+	s := Builtin().NewScanner()
+	samples := []string{
+		"require!(a);", "require_eq!(a, b);", "require_neq!(a, b);", "require_gt!(a, b);", "require_gte!(a, b);",
+		"require_keys_eq!(a, b);", "require_keys_neq!(a, b);", "let x = a.is_signer;", "let x = a.is_writable;",
+		"pub a: Signer<'info>,", "let x = a.owner == b;", "let x = a.owner() != b;", "let x = a.key() == b;",
+	}
+	for constraint := range strings.FieldsSeq(`has_one constraint address seeds bump close owner token::authority
+		token::mint associated_token::authority associated_token::mint mint::authority`) {
+		samples = append(samples, "#[account(mut, "+constraint+" = a)]")
+	}
+	for _, code := range samples {
+		if guards := s.List("lib.rs", []byte(code)); len(guards) != 1 || guards[0].Weight < 6 {
+			t.Errorf("%s: got %+v, want one guard of weight 6 or more", code, guards)
+		}
+	}
+}

@@ -30,38 +30,43 @@ func (g region) join(next region) region {
 }
 
 func (s *Scanner) appendRegions(regions []region, edits []patch.Edit) []region {
+	var previous patch.Edit
 	for _, e := range edits {
+		// The lines above an edit are the same on both sides.
+		lead := e.Old.Start - s.before.statementStart(e.Old.Start, previous.Old.End)
+		if !s.after.lang.NeedsSemicolons() {
+			lead = max(lead, e.New.Start-s.after.statementStart(e.New.Start, previous.New.End))
+		}
 		g := region{extent{e.Old.Start, e.Old.End, e.Old.Lines}, extent{e.New.Start, e.New.End, e.New.Lines}}
-		oldStart, newStart := s.before.affectedFrom(e.Old), s.after.affectedFrom(e.New)
+		if n := len(regions); lead > e.Old.Start-previous.Old.End { // the statement of the last edit goes on
+			g, regions, lead = regions[n-1].join(g), regions[:n-1], 0
+		}
+		oldStart := min(g.old.start-lead, s.before.blockStart(e.Old))
+		newStart := min(g.new.start-lead, s.after.blockStart(e.New))
 		for n := len(regions); n > 0 && (oldStart < regions[n-1].old.end || newStart < regions[n-1].new.end); n-- {
 			g, regions = regions[n-1].join(g), regions[:n-1]
 		}
-		back := max(0, g.old.start-oldStart, g.new.start-newStart)
-		g.old.start -= back
-		g.new.start -= back
-		regions = append(regions, g)
+		lead = max(0, g.old.start-oldStart, g.new.start-newStart)
+		g.old.start -= lead
+		g.new.start -= lead
+		regions, previous = append(regions, g), e
 	}
 	return regions
 }
 
-// affectedFrom returns where the first guard that span may be part of starts:
-// at its statement or, if it holds an exit, at the header of the exit's block.
-func (r *reader) affectedFrom(span patch.Span) int {
-	start := r.statementStart(span.Start)
-	if indent, ok := r.outermostExit(r.src[span.Start:span.End]); ok {
-		header := span.Start
-		for range maxLinesBack {
-			if header == 0 {
-				break
-			}
-			line := lineBefore(r.src, header)
-			header -= len(line)
-			if code := r.codeOf(line); len(code) > 0 && indentOf(line) < indent {
-				return min(start, r.statementStart(header))
-			}
+// blockStart returns where the header of the block starts that an exit in span
+// leaves, since that exit makes the header a guard. Failing that it returns
+// the start of span.
+func (r *reader) blockStart(span patch.Span) int {
+	indent, found := r.outermostExit(r.src[span.Start:span.End])
+	for at, n := span.Start, 0; found && at > 0 && n < maxLinesBack; n++ {
+		line := lineBefore(r.src, at)
+		at -= len(line)
+		if indentOf(line) < indent && len(r.codeOf(line)) > 0 {
+			return r.statementStart(at, 0)
 		}
 	}
-	return start
+	return span.Start
 }
 
 // outermostExit returns the least indentation of the lines that start with an exit.
@@ -86,10 +91,11 @@ func (r *reader) outermostExit(text []byte) (indent int, found bool) {
 }
 
 // statementStart returns the start of the line on which the statement begins
-// that the line at start is part of. It may err on the early side.
-func (r *reader) statementStart(start int) int {
+// that the line at start is part of. It may err on the early side, and stops
+// once it has passed floor.
+func (r *reader) statementStart(start, floor int) int {
 	below := trimBlanks(r.src[start:])
-	for at, n := start, 0; at > 0 && n < maxLinesBack; n++ {
+	for at, n := start, 0; at > 0 && start >= floor && n < maxLinesBack; n++ {
 		line := lineBefore(r.src, at)
 		at -= len(line)
 		code := r.codeOf(line)

@@ -1,10 +1,6 @@
 package symbols
 
-import (
-	"bytes"
-	"encoding/binary"
-	"math/bits"
-)
+import "bytes"
 
 // How far a Locator reads, in bytes.
 const (
@@ -151,17 +147,4 @@ func (l *Locator) declaredOn(text []byte, indent int) []byte {
 		return nil
 	}
 	return name.Text
-}
-
-// lineStart returns the offset of the line that holds offset. It reads eight
-// bytes at a time, which bytes.LastIndexByte does not.
-func lineStart(src []byte, offset int) int {
-	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	for ; offset >= 8; offset -= 8 {
-		word := binary.LittleEndian.Uint64(src[offset-8:]) ^ ones*'\n'
-		if feeds := ^(word&low7 + low7 | word | low7); feeds != 0 {
-			return offset - bits.LeadingZeros64(feeds)/8
-		}
-	}
-	return bytes.LastIndexByte(src[:offset], '\n') + 1
 }

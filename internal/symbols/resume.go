@@ -1,5 +1,11 @@
 package symbols
 
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
+
 // Resume returns an offset at which a lexer can start in order to read src
 // from at: at itself, or the start of the comment or string that holds it.
 // Clean is an earlier offset known to lie outside both, such as 0.
@@ -42,10 +48,8 @@ func nearestStart(lang Language, src []byte, clean, target int) int {
 		return start
 	}
 	for i := start - 1; i > clean; i-- {
-		if src[i] != '*' {
-			continue
-		}
-		switch {
+		switch i = clean + lastIndex(src[clean:i+1], '*'); {
+		case i <= clean:
 		case src[i+1] == '/' && lang != Rust: // Rust's comments nest
 			return start
 		case src[i-1] == '/':
@@ -64,4 +68,19 @@ func lexUpTo(lang Language, src []byte, from, target int) (start, end int) {
 		start, end = t.Offset, t.End()
 	}
 	return start, end
+}
+
+// lineStart returns the offset of the line that holds offset.
+func lineStart(src []byte, offset int) int { return lastIndex(src[:offset], '\n') + 1 }
+
+// lastIndex is bytes.LastIndexByte, but reads eight bytes at a time.
+func lastIndex(b []byte, c byte) int {
+	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	for ; len(b) >= 8; b = b[:len(b)-8] {
+		word := binary.LittleEndian.Uint64(b[len(b)-8:]) ^ ones*uint64(c)
+		if equal := ^(word&low7 + low7 | word | low7); equal != 0 {
+			return len(b) - 1 - bits.LeadingZeros64(equal)/8
+		}
+	}
+	return bytes.LastIndexByte(b, c)
 }
