@@ -6,11 +6,9 @@ import (
 	"docket/internal/symbols"
 )
 
-// A condition is a test taken apart. Its normal form is in the reader's key.
-type condition struct {
-	terms [maxTerms]term
-	n     int
-}
+// A condition is a test taken apart. Its normal form is in the reader's key,
+// and both are valid until the reader takes another apart.
+type condition []term
 
 // maxTerms is how many clauses are told apart; the last holds all the rest.
 const maxTerms = 12
@@ -23,9 +21,9 @@ type term struct {
 }
 
 // rating returns that of the heaviest clause.
-func (c *condition) rating() rating {
-	best := c.terms[0].rating
-	for _, t := range c.terms[1:c.n] {
+func (c condition) rating() rating {
+	best := c[0].rating
+	for _, t := range c[1:] {
 		if t.weight > best.weight {
 			best = t.rating
 		}
@@ -33,40 +31,38 @@ func (c *condition) rating() rating {
 	return best
 }
 
-func (c *condition) orders() bool {
-	return slices.ContainsFunc(c.terms[:c.n], func(t term) bool { return isOrder(t.op) })
+func (c condition) orders() bool {
+	return slices.ContainsFunc(c, func(t term) bool { return isOrder(t.op) })
 }
 
 func isOrder(op string) bool { return op == "<" || op == "<=" }
 
 func (r *reader) sightCondition(s sense, c condition, rated rating, shown span) *sighting {
 	seen := r.sight(s, rated, shown)
-	seen.clauses = make([]clause, c.n)
-	for i, t := range c.terms[:c.n] {
+	seen.clauses = make([]clause, len(c))
+	for i, t := range c {
 		seen.clauses[i] = clause{t.joiner, seen.Key[t.left.from:t.left.to], t.op, seen.Key[t.right.from:t.right.to], t.rating}
 	}
 	return seen
 }
 
 func (r *reader) startKey(s sense) {
-	r.key = append(r.key[:0], '0'+byte(s), ' ')
+	r.key, r.terms = append(r.key[:0], '0'+byte(s), ' '), r.terms[:0]
 }
 
 // condition splits a test at its outermost && and ||, and rates each clause.
 func (r *reader) condition(s sense, test span) condition {
-	var c condition
 	r.startKey(s)
 	test = r.unwrap(test)
-	for joiner := ""; ; c.n++ {
+	for joiner := ""; ; {
 		end, next := r.nextJoiner(test)
-		if c.n == maxTerms-1 {
+		if len(r.terms) == maxTerms-1 {
 			end, next = test.to, ""
 		}
 		left, op, right := r.splitComparison(span{test.from, end})
-		c.terms[c.n] = r.term(joiner, left, op, right)
+		r.appendTerm(joiner, left, op, right)
 		if joiner, test.from = next, end+1; next == "" {
-			c.n++
-			return c
+			return r.terms
 		}
 	}
 }
@@ -74,13 +70,14 @@ func (r *reader) condition(s sense, test span) condition {
 // comparison is condition for a test given as two operands.
 func (r *reader) comparison(s sense, left span, op string, right span) condition {
 	r.startKey(s)
-	return condition{terms: [maxTerms]term{r.term("", left, op, right)}, n: 1}
+	r.appendTerm("", left, op, right)
+	return r.terms
 }
 
-func (r *reader) term(joiner string, left span, op string, right span) term {
+func (r *reader) appendTerm(joiner string, left span, op string, right span) {
 	t := r.appendClause(joiner, left, op, right)
 	t.rating = r.rateClause(left, op, right)
-	return t
+	r.terms = append(r.terms, t)
 }
 
 // appendClause writes a clause to the key so that its spellings come out

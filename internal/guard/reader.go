@@ -26,6 +26,7 @@ type reader struct {
 
 	counted, line int // the number of the line at an offset, for describe
 	key           []byte
+	terms         condition
 }
 
 func (r *reader) open(v *vocabulary, src []byte) {
@@ -49,12 +50,7 @@ func (r *reader) seek(offset int) {
 // token or comment runs over.
 func (r *reader) advance(end int) int {
 	var t symbols.Token
-	for {
-		saved := r.lexer
-		if r.reached >= end || !r.lexer.Next(&t) || t.Offset >= end {
-			r.lexer = saved
-			break
-		}
+	for r.lexer.Skip() < end && r.lexer.Next(&t) {
 		if r.reached = t.End(); t.Kind != symbols.Comment {
 			r.tokens = append(r.tokens, t)
 		}

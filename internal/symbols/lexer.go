@@ -78,16 +78,22 @@ func Tokens(lang Language, src []byte) []Token {
 	return tokens
 }
 
-// Next stores the next token in t, or returns false at the end of the source.
-func (l *Lexer) Next(t *Token) bool {
-	src, start := l.src, l.pos
-	for ; start < len(src) && src[start] <= ' '; start++ {
-		if src[start] == '\n' {
+// Skip passes white space, and returns the offset of the next token or of the end.
+func (l *Lexer) Skip() int {
+	pos := l.pos
+	for ; pos < len(l.src) && l.src[pos] <= ' '; pos++ {
+		if l.src[pos] == '\n' {
 			l.line++
 		}
 	}
+	l.pos = pos
+	return pos
+}
+
+// Next stores the next token in t, or returns false at the end of the source.
+func (l *Lexer) Next(t *Token) bool {
+	src, start := l.src, l.Skip()
 	if start == len(src) {
-		l.pos = start
 		return false
 	}
 	kind, size := l.measure(start)
@@ -183,9 +189,11 @@ func wordLength(b []byte) int {
 
 func isDigit(c byte) bool { return c-'0' < 10 }
 
-func isWordByte(c byte) bool {
-	return (c|0x20)-'a' < 26 || c == '_' || isDigit(c) || c == '$' || c >= 0x80
-}
+// wordBytes has a bit for each letter and digit, for _ and $, and for all that
+// is not ASCII.
+var wordBytes = [4]uint64{0x3ff<<'0' | 1<<'$', 0x3ffffff<<('A'-64) | 0x3ffffff<<('a'-64) | 1<<('_'-64), 1<<64 - 1, 1<<64 - 1}
+
+func isWordByte(c byte) bool { return wordBytes[c>>6]>>(c&63)&1 != 0 }
 
 func hasPrefix(b []byte, prefix string) bool {
 	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
