@@ -104,10 +104,10 @@ func (j *journal) add(e ledger.Entry) {
 	c.open, c.filtered, c.confidential = open, e.State == cases.Filtered, e.Confidential
 }
 
-// isResponse reports whether a person's event answers a case, as a note or a
-// new owner does not.
+// isResponse reports whether an event answers a case, as a note or a new owner
+// does not.
 func isResponse(t cases.EventType) bool {
-	return t == cases.EventDecided || t == cases.EventEffect
+	return t == cases.EventDecided || t == cases.EventApproved || t == cases.EventOverridden || t == cases.EventReplied
 }
 
 func (j *journal) dropMerged(ctx context.Context, r ledger.Reader) error {

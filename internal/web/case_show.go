@@ -20,7 +20,8 @@ type casePage struct {
 	Words   []string
 	Related []desk.Relation
 	// Step is the one thing to do next.
-	Step step
+	Step     step
+	CanReply bool
 }
 
 // A trail is where a case stands in the listing that it was opened from.
@@ -43,7 +44,7 @@ func (s *Server) showCase(w http.ResponseWriter, r *http.Request, who desk.Perso
 	if err != nil {
 		return err
 	}
-	p := &casePage{File: file, Words: file.Case.Matches(), Step: nextStep(file)}
+	p := &casePage{File: file, Words: file.Case.Matches(), Step: nextStep(file), CanReply: s.desk.CanReply(file.Case)}
 	if p.Related, err = s.desk.Related(ctx, who, file.Case); err != nil {
 		return err
 	}
@@ -51,6 +52,12 @@ func (s *Server) showCase(w http.ResponseWriter, r *http.Request, who desk.Perso
 		return err
 	}
 	return render(s, w, r, who, view{template: "case", Title: file.Case.Label(), Section: "inbox"}, p)
+}
+
+// Others lists the effects but for a draft that the page offers for editing.
+func (p *casePage) Others(editing bool) []*cases.Effect {
+	draft := p.Draft()
+	return slices.DeleteFunc(slices.Clone(p.Effects), func(e *cases.Effect) bool { return editing && e == draft })
 }
 
 // Merged reports whether the log has events of other cases.
@@ -92,11 +99,9 @@ func nextStep(file *desk.File) step {
 	decide := func(label, line string) step {
 		return step{Label: label, Action: "decide", Field: "outcome", Value: line}
 	}
-	if at := slices.IndexFunc(file.Effects, func(e *cases.Effect) bool { return e.State == cases.EffectProposed }); at >= 0 && c.Decision != nil {
-		e := file.Effects[at]
-		return step{Label: "Send: " + e.Action.String(), Action: "send", Field: "effect", Value: e.ID.String(), Stays: true}
-	}
 	switch {
+	case len(file.Proposed()) > 0:
+		return step{Label: "Approve and send", Action: "approve"}
 	case c.State == cases.Open && c.Suggestion != nil && !c.Suggestion.Disposition.IsZero():
 		return decide("Decide as suggested", c.Suggestion.Disposition.String())
 	case c.State == cases.Open:

@@ -31,6 +31,7 @@ func functions() template.FuncMap {
 		"relative":   relative,
 		"span":       span,
 		"sentence":   sentence,
+		"words":      words,
 		"cut":        func(limit int, text string) string { return escape.Truncate(text, limit) },
 		"join":       strings.Join,
 		"initial":    initial,
@@ -93,6 +94,9 @@ func relative(now, t time.Time) string {
 func sentence(text string) string {
 	return initial(text) + text[len(firstRune(text)):]
 }
+
+// words reads out a name such as FIRST_TIMER or request_changes.
+func words(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", " ")) }
 
 func initial(text string) string { return strings.Map(unicode.ToUpper, firstRune(text)) }
 

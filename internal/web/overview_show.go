@@ -16,6 +16,7 @@ type overviewPage struct {
 	// Change is how the backlog differs from a week ago.
 	Change  int
 	Preview []*cases.Effect
+	Model   desk.ModelUsage
 }
 
 func (s *Server) showOverview(w http.ResponseWriter, r *http.Request, who desk.Person) error {
@@ -27,6 +28,9 @@ func (s *Server) showOverview(w http.ResponseWriter, r *http.Request, who desk.P
 	p := overviewPage{
 		Overview: o, BacklogChart: backlogChart(o.Backlog), ResponseChart: responseChart(o.Responses),
 		Change: o.Backlog[today].Count - o.Backlog[today-7].Count, Preview: o.Effects[:min(len(o.Effects), maxPreview)],
+	}
+	if p.Model, err = s.desk.ModelUsage(r.Context(), who); err != nil {
+		return err
 	}
 	return render(s, w, r, who, view{template: "overview", Title: "Overview", Section: "overview"}, p)
 }

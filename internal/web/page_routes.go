@@ -21,6 +21,10 @@ func (s *Server) pageRoutes() []auth.Route {
 		{Pattern: "POST /do/note", Role: cases.Triager, Handle: s.submit(s.note)},
 		{Pattern: "POST /do/assign", Role: cases.Triager, Handle: s.submit(s.assign)},
 		{Pattern: "POST /do/due", Role: cases.Triager, Handle: s.submit(s.setDue)},
+		{Pattern: "POST /do/approve", Role: cases.Triager, Handle: s.submit(s.approve)},
+		{Pattern: "POST /do/override", Role: cases.Triager, Handle: s.submit(s.override)},
+		{Pattern: "POST /do/reject", Role: cases.Triager, Handle: s.submit(s.reject)},
+		{Pattern: "POST /do/reply", Role: cases.Triager, Handle: s.submit(s.reply)},
 		{Pattern: "POST /do/send", Role: cases.Triager, Handle: s.submit(s.sendEffects)},
 		{Pattern: "POST /do/discard", Role: cases.Triager, Handle: s.submit(s.discardEffects)},
 

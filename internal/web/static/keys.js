@@ -92,7 +92,7 @@ function whileTyping(event) {
   const dialog = target.closest("[popover]");
   if (key === "Escape" && !dialog) target.blur();
   if (key !== "Enter" || event.isComposing) return;
-  if (dialog || (target.matches("textarea") && (event.ctrlKey || event.metaKey))) {
+  if (target.matches("textarea") ? event.ctrlKey || event.metaKey : dialog && target.matches("input")) {
     event.preventDefault();
     (dialog ?? target.form)?.querySelector("[data-submits]")?.click();
   }

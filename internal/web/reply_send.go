@@ -1,0 +1,67 @@
+package web
+
+import (
+	"context"
+	"strings"
+
+	"docket/internal/cases"
+	"docket/internal/desk"
+	"docket/internal/escape"
+)
+
+// approval is the form's text, for the version of the case that it shows.
+func (f form) approval(name string) desk.Approval {
+	id, _ := cases.ParseID(name)
+	return desk.Approval{Text: f.text("text"), Version: f.who.Saw[id]}
+}
+
+func (s *Server) approve(ctx context.Context, f form) (flash, error) {
+	name, err := f.onCase()
+	if err != nil {
+		return flash{}, err
+	}
+	file, err := s.desk.Show(ctx, f.who, name)
+	if err != nil {
+		return flash{}, err
+	}
+	approval := f.approval(name)
+	switch draft := file.Draft(); {
+	case f.Has("text") && strings.TrimSpace(approval.Text) == "":
+		return flash{}, cases.Refuse("the reply is empty, so nothing was sent")
+	case draft != nil && approval.Text == escape.Terminal(draft.Action.Text):
+		approval.Text = "" // that is how the page shows the draft, so it was not edited
+	}
+	outcome, err := s.desk.Approve(ctx, f.who, name, approval)
+	return report(outcome, "approved"), err
+}
+
+func (s *Server) override(ctx context.Context, f form) (flash, error) {
+	name, err := f.onCase()
+	if err != nil {
+		return flash{}, err
+	}
+	var class cases.Class
+	if err := class.UnmarshalText([]byte(f.Get("class"))); err != nil {
+		return flash{}, err
+	}
+	outcome, err := s.desk.Override(ctx, f.who, name, class, f.approval(name))
+	return report(outcome, words(string(class))), err
+}
+
+func (s *Server) reject(ctx context.Context, f form) (flash, error) {
+	name, err := f.onCase()
+	if err != nil {
+		return flash{}, err
+	}
+	outcome, err := s.desk.Reject(ctx, f.who, name)
+	return report(outcome, "suggestion discarded"), err
+}
+
+func (s *Server) reply(ctx context.Context, f form) (flash, error) {
+	name, err := f.onCase()
+	if err != nil {
+		return flash{}, err
+	}
+	outcome, err := s.desk.Reply(ctx, f.who, name, f.text("text"))
+	return report(outcome, "replied"), err
+}
