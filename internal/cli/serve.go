@@ -22,8 +22,10 @@ func (a *app) serveCommand() *cobra.Command {
 	var listen, webhookListen string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Read every source on a schedule, and take webhooks",
-		Long: `Read every source on a schedule and send what is approved, until stopped.
+		Short: "Serve the desk in a browser, read every source on a schedule, take webhooks",
+		Long: `Serve the desk in a browser, read every source on a schedule and send what is
+approved, until stopped. It prints a link that signs one browser in, unless a
+team signs in with GitHub or OIDC; "docket token link" makes another.
 
 GET /healthz says whether the ledger can be read. POST /webhook takes GitHub's
 deliveries, and exists only when DOCKET_WEBHOOK_SECRET is set. The log goes to
@@ -45,7 +47,7 @@ PostgreSQL any number of servers share the work.`,
 			opts := a.deskOptions()
 			opts.Create = true
 			err = atDesk(cmd.Context(), workspace, opts, func(d *desk.Desk, _ desk.Person) error {
-				return serve(cmd.Context(), d, a.serverLog())
+				return a.serve(cmd.Context(), d, a.serverLog())
 			})
 			if errors.Is(err, context.Canceled) {
 				return nil // being stopped is how a server ends, also while it starts
@@ -84,7 +86,7 @@ func (a *app) serverLog() *slog.Logger {
 }
 
 // serve runs the listeners and the worker until ctx ends or one of them fails.
-func serve(ctx context.Context, d *desk.Desk, log *slog.Logger) (err error) {
+func (a *app) serve(ctx context.Context, d *desk.Desk, log *slog.Logger) (err error) {
 	w, err := worker.Open(ctx, d, log)
 	if err != nil {
 		return err
@@ -92,11 +94,17 @@ func serve(ctx context.Context, d *desk.Desk, log *slog.Logger) (err error) {
 	defer func() { err = errors.Join(err, w.Close()) }()
 
 	sites := routes(d, w, log)
+	if err := a.mountDesk(d, sites[0], log); err != nil {
+		return err
+	}
 	for _, s := range sites {
 		if err := s.listen(ctx); err != nil {
 			return err
 		}
 		defer s.listener.Close()
+	}
+	if err := a.invite(ctx, d, sites[0]); err != nil {
+		return err
 	}
 	if !d.Workspace().Trusted {
 		log.Warn("the workspace is not trusted, so nothing is sent", "next", "docket trust")

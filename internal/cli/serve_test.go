@@ -31,7 +31,7 @@ func TestServeHasNoWebhookWithoutASecret(t *testing.T) {
 	n := o.serve("--json")
 	n.request(http.MethodGet, n.url+"/healthz", nil, "").want(t, 200, "ok")
 	n.open(1).want(t, 404)
-	n.request(http.MethodGet, n.url+"/nothing/here", nil, "").want(t, 404)
+	n.request(http.MethodGet, n.url+"/nothing/here", nil, "").want(t, 401)
 
 	wantText(t, o.run(1, "serve", "--listen", strings.TrimPrefix(n.url, "http://")).stderr, "already in use")
 	wantText(t, o.run(2, "serve", "--listen", "8742").stderr, `--listen: "8742" is not an address`)
