@@ -5,15 +5,8 @@ import (
 	"strings"
 
 	"docket/internal/cases"
-	"docket/internal/desk"
 	"docket/internal/escape"
 )
-
-// approval is the form's text, for the version of the case that it shows.
-func (f form) approval(name string) desk.Approval {
-	id, _ := cases.ParseID(name)
-	return desk.Approval{Text: f.text("text"), Version: f.who.Saw[id]}
-}
 
 func (s *Server) approve(ctx context.Context, f form) (flash, error) {
 	name, err := f.onCase()
@@ -24,14 +17,14 @@ func (s *Server) approve(ctx context.Context, f form) (flash, error) {
 	if err != nil {
 		return flash{}, err
 	}
-	approval := f.approval(name)
+	text := f.text("text")
 	switch draft := file.Draft(); {
-	case f.Has("text") && strings.TrimSpace(approval.Text) == "":
+	case f.Has("text") && strings.TrimSpace(text) == "":
 		return flash{}, cases.Refuse("the reply is empty, so nothing was sent")
-	case draft != nil && approval.Text == escape.Terminal(draft.Action.Text):
-		approval.Text = "" // that is how the page shows the draft, so it was not edited
+	case draft != nil && text == escape.Terminal(draft.Action.Text):
+		text = "" // that is how the page shows the draft, so it was not edited
 	}
-	outcome, err := s.desk.Approve(ctx, f.who, name, approval)
+	outcome, err := s.desk.Approve(ctx, f.who, name, text)
 	return report(outcome, "approved"), err
 }
 
@@ -44,7 +37,7 @@ func (s *Server) override(ctx context.Context, f form) (flash, error) {
 	if err := class.UnmarshalText([]byte(f.Get("class"))); err != nil {
 		return flash{}, err
 	}
-	outcome, err := s.desk.Override(ctx, f.who, name, class, f.approval(name))
+	outcome, err := s.desk.Override(ctx, f.who, name, class, f.text("text"))
 	return report(outcome, words(string(class))), err
 }
 

@@ -1,0 +1,175 @@
+package web_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/desk"
+	"docket/internal/github/githubtest"
+	"docket/internal/ledger"
+)
+
+func TestAStaleFormChangesNothing(t *testing.T) {
+	t.Parallel()
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		refs, triager := s.addFlaws(3), s.signIn(cases.Triager, false)
+		shown := s.handles(refs...)
+		s.must(s.desk.Decide(t.Context(), operator, refs[1:2], "in"))
+		triager.do("decide", shown, "outcome", "out", "out", "not ours", "back", "/").want(http.StatusConflict, "D-2 has changed", "\nnot ours</textarea>")
+		triager.do("note", shown[1:2], "text", "a long thought", "back", "/cases/D-2").want(http.StatusConflict, "a long thought")
+		triager.do("decide", []string{"D-1"}, "outcome", "fixed").want(http.StatusBadRequest, "version")
+		triager.do("decide", nil, "outcome", "fixed").want(http.StatusBadRequest, "No case is selected")
+
+		s.update(func(tx *ledger.Tx) error { return tx.Merge(t.Context(), s.fileIn(tx, refs[0]), s.fileIn(tx, refs[2])) })
+		triager.do("decide", shown[2:], "outcome", "fixed").want(http.StatusConflict)
+		s.wantState(cases.Open, refs[0])
+		s.wantState(cases.Waiting, refs[1])
+	})
+}
+
+func (s *site) fileIn(tx *ledger.Tx, name string) *cases.Case {
+	c, err := tx.Find(s.t.Context(), name, false)
+	s.check(err)
+	return c
+}
+
+func TestUndoRestoresWhatWasThere(t *testing.T) {
+	t.Parallel()
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		suggested := flaw(1, 5, 78, "Suggested", "Text.")
+		suggested.Suggestion = &cases.Suggestion{By: cases.Docket, Text: "the record was rejected"}
+		s.add(suggested, flaw(2, 5, 78, "Deferred", "Text."), turnedAway(flaw(3, 5, 79, "Filtered", "Text."), "a page"))
+		s.must(s.desk.Decide(t.Context(), operator, []string{"D-2"}, "defer 2w"))
+		all, triager := []string{"D-1", "D-2", "D-3"}, s.signIn(cases.Triager, false)
+
+		triager.do("decide", s.handles(all...), "outcome", "fixed").want(http.StatusOK, "3 cases · fixed", "Undo")
+		triager.do("undo", s.handles(all...)).want(http.StatusOK, "3 cases · undone")
+		if c := s.file("D-1").Case; c.State != cases.Open || c.Suggestion == nil {
+			t.Errorf("D-1 is %s, with the suggestion %v", c.State, c.Suggestion)
+		}
+		if d := s.file("D-2").Case.Decision; d == nil || d.By != operator.Name || d.Disposition.Outcome != cases.DeferredUntil {
+			t.Errorf("D-2 has the decision %+v", d)
+		}
+		s.wantState(cases.Filtered, "D-3")
+
+		triager.do("decide", s.handles("D-1"), "outcome", "fixed").want(http.StatusOK)
+		triager.do("undo", s.handles("D-2")).want(http.StatusConflict)
+		s.must(s.desk.Decide(t.Context(), operator, all[:1], "in"))
+		triager.do("undo", s.handles("D-1")).want(http.StatusConflict, "has changed since you decided it")
+		s.wantState(cases.Waiting, "D-1")
+	})
+}
+
+func TestReviewOfFilteredCases(t *testing.T) {
+	t.Parallel()
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		for i := range 6 {
+			s.add(turnedAway(flaw(i, 5, 79, "Tidepool", "Text."), "the flaw is in a web page"))
+		}
+		triager := s.signIn(cases.Triager, false)
+		triager.get("/filtered").want(http.StatusOK, "the flaw is in a web page", "Overturn rate</small><b>–")
+		triager.do("uphold", s.handles("D-1", "D-2", "D-3")).want(http.StatusOK)
+		triager.do("reopen", s.handles("D-4"), "back", "/filtered").want(http.StatusOK, "Overturn rate</small><b>25%")
+		triager.do("uphold", s.handles("D-4")).want(http.StatusBadRequest)
+
+		drawn := map[string]bool{}
+		for range 40 {
+			audit, err := s.desk.Audit(t.Context(), operator, 1)
+			s.check(err)
+			drawn[audit.Sample[0].ID.String()] = true
+		}
+		if len(drawn) != 2 || !drawn["D-5"] || !drawn["D-6"] {
+			t.Errorf("the samples had %v, want both unreviewed cases and no other", drawn)
+		}
+		triager.do("undo", s.handles("D-4"), "back", "/filtered").want(http.StatusOK, "Overturn rate</small><b>0%")
+	})
+}
+
+func TestOverviewFollowsTheLog(t *testing.T) {
+	t.Parallel()
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		overview := func() *desk.Overview {
+			o, err := s.desk.Overview(t.Context(), operator)
+			s.check(err)
+			return o
+		}
+		s.at(-10 * day)
+		refs := s.addFlaws(6)
+		overview()
+		for i, ago := range []time.Duration{9 * day, 8 * day, 3 * day} {
+			s.at(-ago)
+			s.must(s.desk.Decide(t.Context(), operator, refs[i:i+1], "in"))
+		}
+		s.must(s.desk.Note(t.Context(), operator, refs[3], "a note is no response"))
+		s.at(0)
+		overview()
+		s.update(func(tx *ledger.Tx) error { return tx.Merge(t.Context(), s.fileIn(tx, refs[4]), s.fileIn(tx, refs[5])) })
+
+		o := overview()
+		for ago, want := range map[int]int{11: 0, 10: 5, 9: 4, 4: 3, 0: o.Tally.Count("", cases.Open)} {
+			if got := o.Backlog[len(o.Backlog)-1-ago].Count; got != want {
+				t.Errorf("%d days ago the backlog was %d, want %d", ago, got, want)
+			}
+		}
+		if o.Response.Count != 3 || o.Response.Median.Round(time.Hour) != 2*day {
+			t.Errorf("the responses are %+v, want 3 with a median of two days", o.Response)
+		}
+	})
+}
+
+func TestRelatedCases(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	s.add(
+		flaw(1, 5, 78, "Quarry first", "The fix for CVE-2099-2 and CVE-2099-77 fell short."),
+		flaw(2, 5, 20, "Named", "Text."), flaw(3, 5, 20, "Naming", "See CVE-2099-1."),
+		flaw(4, 5, 20, "Quarry second", "Text."), flaw(5, 5, 78, "Weak", "Text."), flaw(6, 5, 20, "Unrelated", "Text."),
+	)
+	related, err := s.desk.Related(t.Context(), operator, s.file("D-1").Case)
+	s.check(err)
+	var got []string
+	for _, r := range related {
+		got = append(got, r.Case.ID.String()+" "+r.Why)
+	}
+	if want := "D-2 named here, D-3 names this case, D-4 same product, D-5 same weakness"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
+func TestInboxReadsItsAddress(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	s.addFlaws(51)
+	s.add(turnedAway(flaw(99, 5, 79, "Tidepool", "Text."), "a page"))
+	viewer := s.signIn(cases.Viewer, false)
+	viewer.get("/?page=2").want(http.StatusOK, "51–51 of 51", `rel="prev"`).lacks(`rel="next"`)
+	viewer.get("/?page=9").want(http.StatusOK, "ends before this page", `href="/?page=2"`)
+	viewer.get("/?page=99999999999999999999").want(http.StatusOK)
+	viewer.get("/?q=state:filtered").want(http.StatusOK, "Tidepool", `href="/?state=open"`)
+	viewer.get("/?state=ALL&kind=CVE").want(http.StatusOK, "1–50 of 52")
+	viewer.get("/?q=tidepool").want(http.StatusOK, "No open case matches", "Search every state")
+	viewer.get("/?q=severity:grave").want(http.StatusBadRequest, "cannot be read", `value="severity:grave"`)
+	viewer.get("/cases/D-51?at=3").want(http.StatusOK, `href="/cases/D-50?at=49" rel="prev"`).lacks(`rel="next"`)
+	viewer.get("/cases/D-1?at=-5&state=nonsense").want(http.StatusOK)
+}
+
+func TestOtherAnswersToAnIssue(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	repo, ref := s.addIssue("It crashes", "On start.", "Which version?")
+	triager, shown := s.signIn(cases.Triager, true), s.handles(ref)
+
+	triager.do("approve", shown, "text", " ").want(http.StatusBadRequest, "empty")
+	repo.AddComment(1, githubtest.Comment{Author: "reporter", Body: "It is version 2."})
+	triager.do("approve", shown, "text", "My edit", "back", "/cases/D-1").want(http.StatusBadRequest, "new comment", "My edit", "It is version 2.")
+	triager.do("reply", shown, "text", "Thanks.").want(http.StatusConflict)
+	if n := len(repo.Comments(1)); n != 1 {
+		t.Fatalf("GitHub has %d comments, want only the reporter's", n)
+	}
+	triager.do("reply", s.handles(ref), "text", "Thanks.").want(http.StatusOK, "1 sent")
+	triager.do("override", s.handles(ref), "class", "close").want(http.StatusOK, "sent")
+	s.wantState(cases.Closed, ref)
+}
