@@ -77,7 +77,7 @@ func (load webhookLoad) measure(ctx context.Context, r *rig, out io.Writer) erro
 
 	start := time.Now()
 	waits, err := load.send(ctx, address, requests)
-	answered := time.Since(start)
+	answered, busy := time.Since(start), cpuSoFar(server.Process)
 	if err == nil {
 		err = r.awaitCase(ctx, fmt.Sprint("acme/gateway#", load.deliveries))
 	}
@@ -91,6 +91,7 @@ func (load webhookLoad) measure(ctx context.Context, r *rig, out io.Writer) erro
 	n := float64(load.deliveries)
 	fmt.Fprintf(out, "%d deliveries of %d bytes from %d senders\n", load.deliveries, deliverySize, load.senders)
 	fmt.Fprintf(out, "accepted  %6.0f a second; p50 %.1f ms, p99 %.1f ms, worst %.1f ms\n", n/answered.Seconds(), ms(0.5), ms(0.99), ms(1))
+	fmt.Fprintf(out, "          %6.0f µs of the server's CPU each, until the last answer\n", busy.Seconds()*1e6/n)
 	fmt.Fprintf(out, "as cases  %6.0f a second\n", n/filed.Seconds())
 	fmt.Fprintf(out, "server    %s\n", costOf(server, filed))
 	return nil
@@ -182,6 +183,17 @@ func (r *rig) startServer(ctx context.Context) (_ *exec.Cmd, address string, _ e
 		}
 	}
 	return nil, "", errors.Join(fmt.Errorf("docket serve did not start:\n%s", bytes.TrimSpace(logged)), cmd.Process.Kill(), cmd.Wait())
+}
+
+// cpuSoFar returns the processor time of a running process, or 0 off Linux.
+func cpuSoFar(p *os.Process) time.Duration {
+	const tick = 10 * time.Millisecond
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.Pid))
+	var user, system int64
+	if fields := strings.Fields(string(stat)); len(fields) > 14 {
+		_, _ = fmt.Sscan(fields[13]+" "+fields[14], &user, &system)
+	}
+	return time.Duration(user+system) * tick
 }
 
 // awaitCase waits until the ledger has a case.

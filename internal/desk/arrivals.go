@@ -15,8 +15,10 @@ const (
 	// arrivalBatch is how many events one transaction takes to their cases.
 	// Deliveries wait for that transaction before they are answered.
 	arrivalBatch = 16
-	// giveWay is the pause between batches during a flood.
-	giveWay = 50 * time.Millisecond
+	// Deliveries that come closer together than floodGap are a flood, during which
+	// each batch is followed by a pause giveWay times as long.
+	floodGap = 20 * time.Millisecond
+	giveWay  = 10
 	// receiptAge is twice as long as GitHub lets a delivery be sent again.
 	receiptAge = 14 * 24 * time.Hour
 )
@@ -62,14 +64,16 @@ func (d *Desk) takeArrivals(ctx context.Context, p *pass) error {
 // takeGivingWay takes a batch, and then leaves the ledger to the deliveries if
 // they are still coming: those have a deadline, and what is on disk has none.
 func (d *Desk) takeGivingWay(ctx context.Context, batch []ledger.Arrival) error {
+	start := time.Now()
 	if err := d.takeBatch(ctx, batch); err != nil {
 		return err
 	}
+	took := time.Since(start)
 	// Should this fail, so does the next read.
-	if newest, _ := d.ledger.LastReceived(ctx); d.now().Sub(newest).Abs() < giveWay {
+	if newest, _ := d.ledger.LastReceived(ctx); d.now().Sub(newest).Abs() < took+floodGap {
 		select {
 		case <-ctx.Done():
-		case <-time.After(giveWay):
+		case <-time.After(min(giveWay*took, time.Second)):
 		}
 	}
 	return nil

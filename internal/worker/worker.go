@@ -128,7 +128,7 @@ func (w *Worker) Run(ctx context.Context) error {
 			}
 		}
 		// However often it is nudged, a worker looks only so many times a second.
-		if !pause(ctx, lookEvery/20, nil) || !pause(ctx, lookEvery, w.nudged) {
+		if !pause(ctx, lookEvery/10, nil) || !pause(ctx, lookEvery, w.nudged) {
 			return nil
 		}
 	}
