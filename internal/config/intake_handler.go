@@ -32,7 +32,8 @@ type Handler struct {
 }
 
 func (in *Intake) completeHandlers(src *source) error {
-	taken := map[string]bool{}
+	// A handler must not borrow the clearance of a built-in destination.
+	taken := map[string]bool{string(cases.ToCI): true, string(cases.ToGitHubIssues): true}
 	for _, list := range []struct {
 		kind     string
 		handlers []Handler
@@ -61,6 +62,7 @@ func (h *Handler) check() error {
 	if h.Timeout <= 0 {
 		h.Timeout = 30 * time.Second
 	}
+	h.Program = strings.TrimSpace(h.Program)
 	switch {
 	case (h.URL == "") == (h.Program == ""):
 		return errors.New("give either url or program")
