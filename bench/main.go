@@ -30,6 +30,7 @@ func main() {
 		scopeSpeedCommand(),
 		runCommand(),
 		deskCommand(),
+		intakeCommand(),
 		gitstoreCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

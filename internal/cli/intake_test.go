@@ -210,6 +210,30 @@ func TestIntakeOutlastsOutages(t *testing.T) {
 	wantText(t, tr.run(1, "approve", "D-1").stderr, "nothing was sent")
 }
 
+func TestRulesReadThreadsWhileTheModelIsDown(t *testing.T) {
+	tr := newTriage(t, "")
+	tr.configure("", "concurrency: 1")
+	tr.file("")
+	tr.file("")
+	tr.repo.AddComment(2, githubtest.Comment{Author: "reader", Body: "This is exploitable."})
+	tr.model.Fail(401)
+	tr.run(1, "run")
+	tr.wantCalls(1)
+	wantText(t, tr.run(0, "show", "D-2").stdout, "escalated")
+}
+
+func TestIssueReopenedBetweenPollsComesBack(t *testing.T) {
+	tr := newTriage(t, "auto_approve: [close]")
+	tr.model.Say(says("reject", "", "close"))
+	tr.file("")
+	tr.run(0, "run")
+	tr.wantRefs("closed", "acme/gateway#1")
+	tr.repo.EditIssue(1, func(i *githubtest.Issue) { i.State, i.StateReason = github.Open, github.Reopened })
+	tr.run(0, "run")
+	tr.wantRefs("open", "acme/gateway#1")
+	tr.wantWrites(1)
+}
+
 func TestModelCallsAreBoundedAndRecorded(t *testing.T) {
 	tr := newTriage(t, "")
 	tr.configure("", "concurrency: 2, daily_tokens: 4000")
@@ -303,8 +327,11 @@ func TestSecondOpinionOnlySuggests(t *testing.T) {
 	for _, on := range []bool{false, true, true} {
 		tr.write("docket.yml", fmt.Sprintf(config, tr.model.URL, on))
 		tr.run(0, "run")
-		tr.wantCalls(slices.Index([]bool{false, true}, on))
+		if !on {
+			tr.wantCalls(0)
+		}
 	}
+	tr.wantCalls(1)
 	wantText(t, tr.lastPrompt(), "In scope: command-injection")
 	wantText(t, tr.show(), "Second opinion: out of scope")
 	tr.wantRefs("open", "CVE-2099-1001")

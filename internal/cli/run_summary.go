@@ -70,7 +70,7 @@ func (a *app) printListing(title string, page cases.Page, limit int) {
 
 func closingLine(s *desk.Summary) string {
 	line := "Cases: " + tallyLine(s.Tally, "") + "."
-	if s.Tally.Count("", cases.Held) > 0 {
+	if s.Tally.Count(cases.KindCVE, cases.Held) > 0 {
 		line += " Held cases open, worst first, as decisions make room under watch.limit."
 	}
 	if s.Failed() {

@@ -14,15 +14,20 @@ import (
 	"docket/internal/config"
 )
 
+// harmlessPart leaves out the sections that have tests of their own.
+func harmlessPart(w *config.Workspace) config.Config {
+	return config.Config{Project: w.Project, Watch: w.Watch}
+}
+
 func TestDefaults(t *testing.T) {
 	s := newSandbox(t)
 	want := config.Config{Watch: config.Watch{Profile: "project", Limit: 10}}
-	if w := s.load(); w.File != "" || w.Found || w.Trusted || !cmp.Equal(w.Config, want) {
+	if w := s.load(); w.File != "" || w.Found || w.Trusted || !cmp.Equal(harmlessPart(w), want) {
 		t.Errorf("no file: got %+v", w)
 	}
 	for _, text := range []string{"", "watch:\n", "project: {}\nwatch:\n  limit:\n"} {
 		s.write("docket.yml", text)
-		if w := s.load(); !w.Found || w.Trusted || !cmp.Equal(w.Config, want) {
+		if w := s.load(); !w.Found || w.Trusted || !cmp.Equal(harmlessPart(w), want) {
 			t.Errorf("%q: got %+v", text, w)
 		}
 	}
@@ -63,7 +68,7 @@ watch:
 			},
 		},
 	}
-	if diff := cmp.Diff(want, s.load().Config); diff != "" {
+	if diff := cmp.Diff(want, harmlessPart(s.load())); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }

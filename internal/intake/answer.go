@@ -25,6 +25,7 @@ type answer struct {
 	Verdict    cases.Verdict `json:"verdict"`
 	Confidence *float64      `json:"confidence"`
 	Reasoning  string        `json:"reasoning"`
+	Model      string        `json:"model_used"`
 	Action     struct {
 		Classes    classList `json:"classes"`
 		Class      classList `json:"class"`

@@ -11,22 +11,42 @@ import (
 	"docket/internal/llm"
 )
 
-// process brings one queued case up to date, and assesses it if it has changed.
-func (r *round) process(ctx context.Context, e *entry) (assessed bool, err error) {
+// read brings a queued case up to date, if its thread has moved or a model is
+// about to see it. It fails early if the intent cannot be had.
+func (r *round) read(ctx context.Context, e *entry, asking bool) (*cases.Case, error) {
 	c, err := r.Ledger.Case(ctx, e.Case)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	if r.needsAssessment(c) || c.Kind == cases.KindPR || c.Issue.Comments+len(c.Issue.Thread) > 0 {
-		// What the token cannot see is judged as it was delivered.
-		if current, err := r.refresh(ctx, c, false); err == nil {
-			c = current
-		} else if github.CauseOf(err) != github.NotFound {
-			return false, err
+	moved := e.Unread && (c.Kind == cases.KindPR || c.Issue.Comments+len(c.Issue.Thread) > 0)
+	if !moved {
+		e.Unread = false
+		if !asking || !r.needsAssessment(c) {
+			return c, nil
+		}
+		if _, err := r.intents[e.Repo](); err != nil {
+			return nil, err
 		}
 	}
-	if !r.needsAssessment(c) || !r.Model.Permits(c) {
+	current, err := r.refresh(ctx, c, false)
+	if github.CauseOf(err) == github.NotFound {
+		current, err = c, nil // what the token cannot see is judged as it was delivered
+	}
+	e.Unread = e.Unread && err != nil
+	return current, err
+}
+
+// process reads one queued case, and assesses it if it has changed. While the
+// model is halted, rules still get to read it.
+func (r *round) process(ctx context.Context, e *entry, halt error) (assessed bool, err error) {
+	c, err := r.read(ctx, e, halt == nil)
+	switch {
+	case err != nil:
+		return false, err
+	case !r.needsAssessment(c) || !r.Model.Permits(c):
 		return false, r.Ledger.Update(ctx, func(tx *ledger.Tx) error { return dequeue(ctx, tx, e) })
+	case halt != nil:
+		return false, halt
 	}
 
 	j, err := r.judge(ctx, e, c)

@@ -108,7 +108,7 @@ func (in *Intake) followRuling(ctx context.Context, tx *ledger.Tx, c *cases.Case
 	case c.State == cases.Open:
 		log = append(log, flagVulnerability(c)...)
 		if in.needsAssessment(c) {
-			err = enqueue(ctx, tx, c, false)
+			err = enqueue(ctx, tx, c)
 		}
 	case c.State == cases.Closed && !c.Issue.Closed && c.Decision != nil:
 		action := cases.Action{Type: cases.ActionNotPlanned, Target: c.Ref}

@@ -36,6 +36,8 @@ type Event struct {
 	Association github.Association `json:"association,omitempty"`
 	Labels      []string           `json:"labels,omitempty"`
 	Closed      bool               `json:"closed,omitzero"`
+	// Reopened is set if it is open and was closed before.
+	Reopened bool `json:"reopened,omitzero"`
 	// Head is empty, and Comments nil, where the source does not say.
 	Head     string    `json:"head,omitempty"`
 	Comments *int      `json:"comments,omitzero"`
@@ -64,9 +66,9 @@ var ErrIgnored = errors.New("not an event that docket triages")
 
 // item is an issue or a pull request, as a webhook gives either.
 type item struct {
-	github.Issue `json:",inline"`
-	Head         github.Branch `json:"head"`
-	Count        *int          `json:"comments"`
+	github.Issue
+	Head  github.Branch `json:"head"`
+	Count *int          `json:"comments"`
 }
 
 type delivery struct {
@@ -126,6 +128,8 @@ func (d *delivery) event(name string) (Event, error) {
 		e.Author, e.Remarks = d.Review.Author.Login, []cases.Remark{reviewRemark(d.Review)}
 	case d.Action == "closed" || d.Action == "deleted" || d.Action == "transferred":
 		e.Closed = true
+	case d.Action == "reopened":
+		e.Reopened = true
 	}
 	if d.Action != "opened" && len(e.Remarks) == 0 && d.Sender.Login != "" {
 		e.Author = d.Sender.Login
@@ -140,6 +144,7 @@ func eventOf(repo github.Repo, issue *github.Issue, from origin) Event {
 		Opener: issue.Author, Association: issue.Association, Labels: issue.Labels, Closed: issue.State == github.Closed,
 		Comments: new(issue.Comments), Created: issue.Created, Updated: issue.Updated, origin: from,
 	}
+	e.Reopened = !e.Closed && issue.StateReason == github.Reopened
 	if issue.IsPull() {
 		e.Kind = cases.KindPR
 	}

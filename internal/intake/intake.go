@@ -37,6 +37,8 @@ type entry struct {
 	Author string      `json:"author"`
 	// New is set until a person could have seen the case, which a cap may hold.
 	New bool `json:"new,omitzero"`
+	// Unread is set from a poll until the thread has been read, which needs no model.
+	Unread bool `json:"unread,omitzero"`
 	// Urgent entries pass the caps.
 	Urgent   bool      `json:"urgent,omitzero"`
 	Attempts int       `json:"attempts,omitzero"`
@@ -46,7 +48,15 @@ type entry struct {
 	Serial int `json:"serial"`
 }
 
-func enqueue(ctx context.Context, tx *ledger.Tx, c *cases.Case, isNew bool) error {
+func (e *entry) rank() int {
+	if e.Unread {
+		return e.Attempts
+	}
+	return e.Attempts + 1
+}
+
+// enqueue queues a case. Marks may say more about why.
+func enqueue(ctx context.Context, tx *ledger.Tx, c *cases.Case, marks ...func(*entry)) error {
 	e, err := queue.Get(ctx, tx.Reader, c.ID.String())
 	if err != nil {
 		return err
@@ -54,8 +64,11 @@ func enqueue(ctx context.Context, tx *ledger.Tx, c *cases.Case, isNew bool) erro
 	if e.Repo, _, err = github.ParseRef(c.Ref); err != nil {
 		return err
 	}
-	e.Case, e.Author, e.New, e.Urgent = c.ID, c.Issue.Author, e.New || isNew, c.Issue.Vulnerability && c.State == cases.Open
+	e.Case, e.Author, e.Urgent = c.ID, c.Issue.Author, c.Issue.Vulnerability && c.State == cases.Open
 	e.Serial++
+	for _, mark := range marks {
+		mark(&e)
+	}
 	return queue.Put(ctx, tx, c.ID.String(), e)
 }
 

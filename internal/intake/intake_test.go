@@ -124,7 +124,7 @@ func FuzzAnswersAndRecords(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		a, err := parseAnswer(text)
 		if r, recordErr := parseRecord([]byte(text)); r != nil && recordErr == nil {
-			a, err = r.Assessment.Answer, nil
+			a, err = r.Assessment, nil
 		}
 		if err != nil {
 			return

@@ -47,10 +47,7 @@ type record struct {
 			Association github.Association `json:"author_association"`
 		} `json:"metadata"`
 	} `json:"event"`
-	Assessment struct {
-		Answer answer `json:",inline"`
-		Model  string `json:"model_used"`
-	} `json:"assessment"`
+	Assessment answer `json:"assessment"`
 
 	event Event
 }
@@ -165,7 +162,7 @@ func parseRecord(line []byte) (*record, error) {
 		Association: source.Metadata.Association, Labels: source.Metadata.Labels, Created: opened,
 	}, delivered)
 	r.event.Kind = kind
-	return &r, r.Assessment.Answer.validate()
+	return &r, r.Assessment.validate()
 }
 
 func (in *Intake) importRecord(ctx context.Context, tx *ledger.Tx, r *record, by cases.Actor) error {
@@ -173,7 +170,7 @@ func (in *Intake) importRecord(ctx context.Context, tx *ledger.Tx, r *record, by
 	adopt(c, &r.event)
 	log := []cases.Event{{Actor: by, Type: cases.EventCreated, Text: "imported from a queue, where it was " + r.Status}}
 	log = append(log, flagVulnerability(c)...)
-	a := in.check(r.Assessment.Answer, c).Assessment
+	a := in.check(r.Assessment, c).Assessment
 	a.Model, a.At, a.Basis, c.Issue.Assessment = clean(r.Assessment.Model, 100), tx.Now(), c.Basis(), &a
 	setReason(c, assessmentReason(&a))
 

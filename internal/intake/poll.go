@@ -172,7 +172,7 @@ func (in *Intake) refresh(ctx context.Context, c *cases.Case, requeue bool) (*ca
 		if c, err = in.take(ctx, tx, &e, &Taken{}); err != nil || !requeue || !in.needsAssessment(c) {
 			return err
 		}
-		return enqueue(ctx, tx, c, false)
+		return enqueue(ctx, tx, c)
 	})
 	return c, err
 }

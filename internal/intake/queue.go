@@ -77,7 +77,8 @@ func (in *Intake) Assess(ctx context.Context, opts AssessOptions) (*cases.Readin
 }
 
 // choose picks the entries that the caps admit, and holds the new cases that
-// they do not. Entries that have failed go last, so that none starves the rest.
+// they do not. Unread entries go first and failed ones last, so that neither an
+// outage nor one bad case starves the rest.
 func (in *Intake) choose(ctx context.Context, patient bool) (chosen []*entry, left int, err error) {
 	if err := in.noticeModel(ctx); err != nil {
 		return nil, 0, err
@@ -86,7 +87,7 @@ func (in *Intake) choose(ctx context.Context, patient bool) (chosen []*entry, le
 	if err != nil || len(entries) == 0 {
 		return nil, 0, err
 	}
-	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Or(a.Attempts-b.Attempts, int(a.Case-b.Case)) })
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Or(a.rank()-b.rank(), int(a.Case-b.Case)) })
 	byAuthor, byRepo := map[string]int{}, map[github.Repo]int{}
 	over := func(count, limit int) bool { return limit > 0 && count >= limit }
 
@@ -174,7 +175,7 @@ func (in *Intake) noticeModel(ctx context.Context) error {
 				if !in.needsAssessment(c) {
 					continue
 				}
-				if err := enqueue(ctx, tx, c, false); err != nil {
+				if err := enqueue(ctx, tx, c); err != nil {
 					return err
 				}
 			}
@@ -186,18 +187,18 @@ func (in *Intake) noticeModel(ctx context.Context) error {
 // work handles one entry. It fails only if the ledger does, or ctx ends.
 func (r *round) work(ctx context.Context, e *entry) error {
 	r.mu.Lock()
-	halted := r.halt != nil
+	halt := r.halt
 	r.mu.Unlock()
-	if halted {
+	if halt != nil && (!e.Unread || github.CauseOf(halt) != "") {
 		return r.postpone(ctx, e, 0)
 	}
-	assessed, err := r.process(ctx, e)
+	assessed, err := r.process(ctx, e, halt)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	r.note(e, assessed, err)
 	switch {
-	case errors.Is(err, ErrBudget):
+	case err != nil && (halt != nil || errors.Is(err, ErrBudget)):
 		return r.postpone(ctx, e, 0)
 	case err != nil:
 		return r.postpone(ctx, e, 1)
@@ -208,6 +209,7 @@ func (r *round) work(ctx context.Context, e *entry) error {
 func (r *round) postpone(ctx context.Context, e *entry, failures int) error {
 	return r.Ledger.Update(ctx, func(tx *ledger.Tx) error {
 		return amend(ctx, tx, e, func(stored *entry) {
+			stored.Unread = stored.Unread && (e.Unread || stored.Serial != e.Serial)
 			stored.Attempts += failures
 			stored.RetryAt = tx.Now().Add(30 * time.Second << min(stored.Attempts, 7))
 		})

@@ -3,9 +3,10 @@ package intake
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
 	"docket/internal/cases"
 	"docket/internal/ledger"
@@ -58,7 +59,10 @@ func (in *Intake) take(ctx context.Context, tx *ledger.Tx, e *Event, taken *Take
 	unread := e.origin == polled && c.State != cases.Filtered && !c.Issue.Closed &&
 		(isNew || c.Kind == cases.KindPR || c.Issue.Comments+len(c.Issue.Thread) > 0)
 	if unread || ((isNew || changed) && in.needsAssessment(c)) {
-		err = enqueue(ctx, tx, c, isNew && e.origin == polled)
+		err = enqueue(ctx, tx, c, func(queued *entry) {
+			queued.Unread = queued.Unread || unread
+			queued.New = queued.New || (isNew && unread)
+		})
 	}
 	return c, err
 }
@@ -98,28 +102,23 @@ func (in *Intake) update(ctx context.Context, tx *ledger.Tx, c *cases.Case, e *E
 		return false, nil
 	}
 
+	closedByUs, err := closedByUs(ctx, tx, c, e)
+	if err != nil {
+		return false, err
+	}
+
 	var log []cases.Event
 	edited := c.Body != was.Body || (wasIssue.Head != "" && c.Issue.Head != wasIssue.Head)
 	stale := c.Basis() != basis
 	if what := describeChange(edited || c.Title != was.Title, moved); stale && what != "" {
 		log = append(log, cases.Logged(cases.EventChanged, what))
 	}
-	if stale && c.State != cases.Filtered {
+	if c.State != cases.Filtered && (stale || !slices.Equal(c.Issue.Labels, wasIssue.Labels)) {
 		log = append(log, flagVulnerability(c)...)
 	}
-	switch {
-	case c.Issue.Closed && !wasIssue.Closed:
-		stale = true
-		log = append(log, cases.Logged(cases.EventChanged, "closed on GitHub"))
-		log = append(log, followClosing(c)...)
-	case !c.Issue.Closed && wasIssue.Closed && c.State == cases.Closed:
-		log = append(log, c.Reopen(cases.Docket, "reopened on GitHub"))
-	case c.Issue.Closed || c.Decision == nil:
-	case answered && c.Decision.Disposition.Outcome == cases.NeedsInfo:
-		log = append(log, c.Reopen(cases.Docket, "it has an answer"))
-	case edited:
-		log = append(log, c.Reopen(cases.Docket, "it changed after the decision"))
-	}
+	log = append(log, followState(c, wasIssue.Closed || closedByUs, edited, answered)...)
+	flagged := c.Issue.Vulnerability && !wasIssue.Vulnerability
+	stale = stale || flagged || (c.Issue.Closed && !wasIssue.Closed)
 	if stale {
 		withdrawn, err := withdraw(ctx, tx, c, cases.Docket)
 		if err != nil {
@@ -134,11 +133,44 @@ func (in *Intake) update(ctx context.Context, tx *ledger.Tx, c *cases.Case, e *E
 	if was.State != cases.Open && c.State == cases.Open {
 		taken.Reopened = append(taken.Reopened, c.ID)
 	}
-	err := tx.Save(ctx, c, log...)
-	if err == nil && c.Issue.Vulnerability && !wasIssue.Vulnerability {
+	if err = tx.Save(ctx, c, log...); err == nil && flagged {
 		err = in.escalateToHooks(ctx, tx, c)
 	}
 	return len(log) > 0 || stale, err
+}
+
+// followState closes or reopens a case as its issue has moved.
+func followState(c *cases.Case, wasClosed, edited, answered bool) []cases.Event {
+	var why string
+	switch {
+	case c.Issue.Closed && !wasClosed:
+		return append([]cases.Event{cases.Logged(cases.EventChanged, "closed on GitHub")}, followClosing(c)...)
+	case c.Issue.Closed:
+		return nil
+	case wasClosed && c.State == cases.Closed:
+		why = "reopened on GitHub"
+	case c.Decision != nil && c.Decision.Disposition.Outcome == cases.NeedsInfo && answered:
+		why = "it has an answer"
+	case c.Decision != nil && edited:
+		why = "it changed after the decision"
+	default:
+		return nil
+	}
+	return []cases.Event{c.Reopen(cases.Docket, why)}
+}
+
+// closedByUs reports whether an event reopens an issue that docket closed, which
+// no poll need have seen closed in between.
+func closedByUs(ctx context.Context, tx *ledger.Tx, c *cases.Case, e *Event) (bool, error) {
+	if !e.Reopened || c.State != cases.Closed || c.Decision == nil {
+		return false, nil
+	}
+	effects, err := tx.EffectsOf(ctx, c.ID)
+	return slices.ContainsFunc(effects, func(sent *cases.Effect) bool {
+		closes := sent.Action.Type == cases.ActionNotPlanned || sent.Action.Type == cases.ActionComplete
+		return closes && sent.State == cases.EffectSent &&
+			!sent.Updated.Before(c.Decision.At) && !e.Updated.Before(sent.Updated.Truncate(time.Second))
+	}), err
 }
 
 func describeChange(edited, discussed bool) string {
@@ -168,7 +200,7 @@ func followClosing(c *cases.Case) []cases.Event {
 func adopt(c *cases.Case, e *Event) bool {
 	issue := c.Issue
 	comments := *cmp.Or(e.Comments, &issue.Comments)
-	version := cases.Fingerprint(e.Title, e.Body, e.Head, strconv.FormatBool(e.Closed), strconv.Itoa(comments), strings.Join(e.Labels, "\n"))
+	version := cases.Fingerprint(e.Title, e.Body, e.Head, fmt.Sprint(e.Closed, e.Reopened, comments, e.Labels))
 	switch seen := slices.Index(issue.Versions, version); {
 	case e.Updated.Before(issue.Seen):
 		return false

@@ -31,6 +31,7 @@ type Server struct {
 	// URL is the base URL for every runner.
 	URL string
 
+	server   *httptest.Server
 	mu       sync.Mutex
 	answer   func(Request) string
 	failures []int
@@ -39,12 +40,21 @@ type Server struct {
 
 // New starts a server that stops when the test ends.
 func New(t testing.TB) *Server {
-	s := &Server{answer: func(Request) string { return "" }}
-	server := httptest.NewServer(http.HandlerFunc(s.serve))
-	t.Cleanup(server.Close)
-	s.URL = server.URL
+	s := Start()
+	t.Cleanup(s.Close)
 	return s
 }
+
+// Start starts a server outside a test. The caller must close it.
+func Start() *Server {
+	s := &Server{answer: func(Request) string { return "" }}
+	s.server = httptest.NewServer(http.HandlerFunc(s.serve))
+	s.URL = s.server.URL
+	return s
+}
+
+// Close stops the server.
+func (s *Server) Close() { s.server.Close() }
 
 // Say makes text the answer to every question.
 func (s *Server) Say(text string) { s.Answer(func(Request) string { return text }) }
