@@ -121,7 +121,7 @@ func TestInitConvertsATriageConfig(t *testing.T) {
 		"webhooks":{"enabled":true,"port":9000,"secret":"hunter2"},"hooks":[{"module":"./hook.js"}],
 		"dispatchers":[{"name":"webhook","config":{"url":%[1]q,"secret":"hunter2","payload":{"t":"{{event.title}}"}}}]}`, tr.model.URL))
 	out := tr.run(0, "init")
-	wantText(t, out.stderr, `"stale" has no counterpart`, "DOCKET_WEBHOOK_SECRET", "hooks[0]", "docket trust")
+	wantText(t, out.stderr, `"stale" has no counterpart`, "DOCKET_WEBHOOK_SECRET", "hooks[0]", " trust ")
 	wantText(t, tr.read("docket.yml"), `repos: ["acme/gateway"]`, "max_events_per_repo_per_poll: 0", `timeout: "90000ms"`, `listen: "127.0.0.1:9000"`)
 	wantNoText(t, tr.read("docket.yml")+out.stderr, "hunter2")
 	wantText(t, tr.run(2, "inbox").stderr, "docket trust")

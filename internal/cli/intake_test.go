@@ -66,6 +66,7 @@ func TestIntakeAsksOncePerChange(t *testing.T) {
 	tr.wantCalls(2)
 	tr.wantRefs("closed", "acme/gateway#1")
 
+	tr.hub.Advance(time.Minute)
 	tr.repo.EditIssue(2, func(i *githubtest.Issue) { i.Pull = &githubtest.Pull{Diff: strings.Repeat("+another line\n", 20_000)} })
 	tr.model.Say(says("accept", "", "approve"))
 	tr.run(0, "run")

@@ -19,6 +19,9 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Write a docket.yml for this repository",
 		Long: `Write a short docket.yml for this repository, with keywords and feeds proposed
 from its name and manifests, and trust it. A file that is there is left alone.
+
+The settings of a triage.config.json are converted. If they name a URL or a
+credential, or approve actions automatically, read them and run "docket trust".
 If a GitHub token is set, it is tried.`,
 		Example: "  docket init\n  docket -C ../gateway init",
 		Args:    cobra.NoArgs,
@@ -72,6 +75,10 @@ func (a *app) initialize(ctx context.Context) error {
 	f.add("token", token.Text)
 	f.add("", token.Fix)
 	a.printFacts(f)
+	if !workspace.Trusted {
+		a.suggest(step{"trust", "after you have read the converted settings, which send text out or act alone"})
+		return nil
+	}
 	a.suggest(step{"run", "after a look at the keywords"})
 	return nil
 }
