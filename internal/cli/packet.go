@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 	"docket/internal/term"
 	"docket/internal/vuln"
 )
+
+const packetGCPercent = 50
 
 type packetFlags struct {
 	request      desk.PacketRequest
@@ -95,6 +98,8 @@ func (a *app) runPacket(ctx context.Context, flags packetFlags) error {
 	if flags.output == "-" && who.PublicOnly {
 		return cases.Refuse("a packet is confidential, and a CI log is not: write it to a file, or list ci under confidential.allow")
 	}
+	// Nearly all that is read stays in use, so the default would double the peak for nothing.
+	defer debug.SetGCPercent(debug.SetGCPercent(packetGCPercent))
 	p, place, err := desk.CompilePacket(ctx, workspace, a.deskOptions(), who, flags.request)
 	if err != nil {
 		return err

@@ -31,8 +31,7 @@ func (f *Fold) weighAncestor(b *Bug, p *cases.Progression) {
 	remark := func(format string, args ...any) { p.Remarks = append(p.Remarks, fmt.Sprintf(format, args...)) }
 	was := b.ancestor
 	switch {
-	case b.ancestorFinding != nil && b.isDuplicate() && f.standsIn(b.newest.DuplicateOf):
-	case b.ancestorFinding != nil:
+	case b.ancestorFinding != nil && (!b.isDuplicate() || !f.standsIn(b.newest.DuplicateOf)):
 		b.Finding, p.Standing = b.ancestorFinding, cases.StandingOpen
 		b.steps[0].standing = cases.StandingUnconfirmed
 		latest := string(cmp.Or(b.newest.Repro.Status, "no reproduction"))

@@ -58,16 +58,14 @@ func (d document) write() {
 	}
 	d.summary()
 	for _, s := range bodySections() {
-		d.heading(2, string(s.id), s.title)
-		d.section(s.about, d.In(s.id))
+		d.section(s)
 	}
 	d.unconfirmed()
 	d.resolved()
 	d.capped()
 	d.accounting()
 	d.legend()
-	d.heading(2, appendixAnchor, appendixTitle)
-	d.section("These are confirmed, and carry little risk.", d.In(packet.SectionLow))
+	d.section(section{packet.SectionLow, appendixTitle, "These are confirmed, and carry little risk."})
 }
 
 func title(p *packet.Packet) string {
@@ -103,12 +101,22 @@ func (d document) provenance() [][]span {
 	return lines
 }
 
-func (d document) section(about string, entries []*packet.Entry) {
+// section leaves out what scanners alone could never fill.
+func (d document) section(s section) {
+	entries := d.In(s.id)
+	if len(entries) == 0 && !d.Reviewed {
+		return
+	}
+	anchor := string(s.id)
+	if s.id == packet.SectionLow {
+		anchor = appendixAnchor
+	}
+	d.heading(2, anchor, s.title)
 	if len(entries) == 0 {
 		d.paragraph(literal("None."))
 		return
 	}
-	d.paragraph(literal(about))
+	d.paragraph(literal(s.about))
 	d.entries(entries)
 }
 

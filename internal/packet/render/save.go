@@ -77,6 +77,9 @@ func Save(place packet.Place, p *packet.Packet, formats []Format) (*Saved, error
 func SaveAs(p *packet.Packet, format Format, paths ...string) error {
 	files, writers := make([]*renameio.PendingFile, len(paths)), make([]io.Writer, len(paths))
 	for i, path := range paths {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return cases.Refuse("%s is not a regular file, and would be replaced", path)
+		}
 		file, err := privatefs.Create(path)
 		if err != nil {
 			return fmt.Errorf("write %s: %w", path, err)

@@ -84,6 +84,8 @@ func (d document) topRisks() {
 		item := []span{priority(e), literal(" "), ref(e.ShortID), literal(" "), {text: e.Finding.Title, style: strong}, literal(" — ")}
 		if gist := cmp.Or(e.Finding.Summary, e.Finding.Impact); gist != "" {
 			item = append(item, text(escape.Truncate(strings.Join(strings.Fields(gist), " "), gistLength)), literal(" "))
+		} else if len(e.Finding.Locations) > 0 {
+			item = append(item, code(e.Finding.Locations[0]), literal(". "))
 		}
 		items = append(items, append(item, literal("Next: "+nextStep(e)+".")))
 	}

@@ -30,8 +30,10 @@ var shapes = sync.OnceValue(func() []rule {
 	add(Payload, `\b((?:curl|wget) [^|\n]{1,200}\| ?(?:sudo )?(?:ba|z)?sh)\b`, "curl ", "wget ")
 	add(Payload, `\b(rm -rf (?:--no-preserve-root )?(?:/\*?|~/?))(?:[\s;&'"#)]|$)`, "rm -rf ")
 	add(Payload, `(\$\{jndi:[^}\s]+\})`, "${jndi:")
-	add(PII, `([\w.%+-]*\w@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})\b`, "@")
+	add(PII, `(\w[\w.%+-]*@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})\b`, "@")
 	add(PII, `[\s(:="'](\+\d{1,3}(?:[ .-]?\(?\d{2,4}\)?){2,3}[ .-]?\d{3,4})\b`, "+")
+	add(PII, `^(\+\d{1,3}(?:[ .-]\(?\d{1,4}\)?){1,3}[ .-]\d{4})\b`, "+")
+	add(PII, `(?:^|[^\w.-])(\d{3}-\d{3}-\d{4})(?:$|[^\w-])`, "-")
 	add(PII, `(\(\d{3}\) \d{3}-\d{4})\b`, ") ")
 	add(PII, `(?:^|[^\w.-])(?:/home/|/Users/|[A-Za-z]:[\\/]+Users[\\/]+)([\w.-]+)[\\/]`, "/home/", "Users")
 	return rules
@@ -72,6 +74,8 @@ func (r *rule) worthTrying(after string) bool {
 	switch r.literal {
 	case "+", ") ":
 		return len(after) > 0 && isDigit(after[0])
+	case "-":
+		return len(after) > 3 && isDigit(after[0]) && after[3] == '-'
 	case "@":
 		return len(after) > 0 && isWord(after[0])
 	}
@@ -115,7 +119,8 @@ func isPrivateAddress(word string) bool {
 
 func isInternalName(before, word, after string, code bool) bool {
 	dot := strings.LastIndexByte(word, '.')
-	if dot <= 0 || strings.HasPrefix(after, "(") {
+	// A name with a dot first is a file's, unless it is a wildcard's.
+	if dot <= 0 || strings.HasPrefix(after, "(") || word[0] == '.' && !strings.HasSuffix(before, "*") {
 		return false
 	}
 	// As in "git.corp.example.com".
@@ -128,7 +133,7 @@ func isInternalName(before, word, after string, code bool) bool {
 		return true
 	}
 	if code {
-		return strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'") || strings.ContainsRune(word, '-')
+		return corporate || strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'") || strings.ContainsRune(word, '-')
 	}
 	return !strings.HasSuffix(before, "/")
 }

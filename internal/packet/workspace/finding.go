@@ -61,7 +61,7 @@ func (r *record) finding(file, root string) (*cases.Finding, []string) {
 
 	if f.ID == "" {
 		f.ID = strings.TrimSuffix(path.Base(file), path.Ext(file))
-		if !strings.EqualFold(path.Ext(file), ".md") {
+		if strings.EqualFold(path.Ext(file), ".json") {
 			odd.add("no id, so the file's name is used")
 		}
 	}
@@ -166,8 +166,9 @@ func (r *record) weaknesses(odd *oddities) []vuln.CWE {
 	for _, value := range lines(r.CWE) {
 		// As in "CWE-22, CWE-73" and "CWE-22: Path Traversal".
 		before := len(cwes)
-		for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(" ,;:/()", r) }) {
-			if cwe, ok := vuln.ParseCWE(word); ok {
+		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(",;/", r) }) {
+			name, _, _ := strings.Cut(strings.Replace(strings.ToUpper(strings.TrimSpace(part)), "CWE ", "CWE-", 1), " ")
+			if cwe, ok := vuln.ParseCWE(strings.TrimSuffix(name, ":")); ok {
 				cwes = append(cwes, cwe)
 			}
 		}
@@ -185,7 +186,7 @@ func (r *record) attacker() string {
 		value text
 	}{{"position ", r.Position}, {"privileges ", r.Privileges}, {"user interaction ", r.Interaction}} {
 		if value := need.value.line(); value != "" {
-			needs = append(needs, need.label+strings.ToLower(strings.ReplaceAll(value, "_", " ")))
+			needs = append(needs, need.label+value)
 		}
 	}
 	return strings.Join(needs, ", ")

@@ -211,8 +211,13 @@ func (w *Workspace) readEntry(dir *os.Root, folder string, entry fs.DirEntry) re
 		return reading{}
 	}
 	r := reading{file: folder + "/" + name}
-	decode := map[string]func([]byte, *record) error{".json": decodeJSON, ".md": decodeMarkdown}[strings.ToLower(path.Ext(name))]
-	if decode == nil {
+	var decode func([]byte, *record) error
+	switch strings.ToLower(path.Ext(name)) {
+	case ".json":
+		decode = decodeJSON
+	case ".md", ".markdown":
+		decode = decodeMarkdown
+	default:
 		r.oddities = []string{"not read: a finding is a .json or .md file, directly in its folder"}
 		return r
 	}

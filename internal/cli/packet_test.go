@@ -1,0 +1,85 @@
+package cli_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// scanOf makes a scan from results written as "message line snippet".
+func scanOf(at int, succeeded bool, results ...string) string {
+	for i, result := range results {
+		words := append(strings.Fields(result), "")
+		extra := ""
+		if words[0] == "hushed" {
+			extra = `"suppressions": [{"kind": "inSource", "justification": "test data"}],`
+		}
+		results[i] = fmt.Sprintf(`{"ruleId": "R", %s "message": {"text": %q}, "partialFingerprints": {"f": "same"}, "locations": [{"physicalLocation":
+			{"artifactLocation": {"uri": "a.go"}, "region": {"startLine": %s, "snippet": {"text": %q}}}}]}`, extra, words[0], words[1], words[2])
+	}
+	return fmt.Sprintf(`{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}},
+		"invocations": [{"executionSuccessful": %t, "processId": %d}], "results": [%s]}]}`, succeeded, at, strings.Join(results, ","))
+}
+
+func TestImportScans(t *testing.T) {
+	t.Parallel()
+	onEachDatabase(t, "", func(t *testing.T, o *office) {
+		scan := func(status int, content, want string) {
+			t.Helper()
+			wantText(t, o.run(status, "import", o.write("scan.sarif", content)).stdout, want)
+		}
+		first := scanOf(1, true, "alpha 1 a()", "twin 2", "twin 3", "hushed 4")
+		scan(0, first, "4 findings: 3 new, 1 filtered")
+		wantText(t, o.run(0, "inbox", "--state", "filtered", "--json").stdout, "suppressed in the scan", "test data")
+		alpha := decodeLines[struct {
+			ID string `json:"id"`
+		}](t, o.run(0, "inbox", "alpha", "--json").stdout)[0].ID
+		scan(0, first, "4 findings: 4 unchanged")
+
+		// A result that moved is the same case. One that is absent stays open.
+		scan(0, scanOf(2, true, "alpha 9 a()"), "1 finding: 1 changed; 2 from before not seen")
+		scan(1, scanOf(3, false), "0 findings")
+		wantText(t, o.run(1, "packet", "--output", "-").stdout, "INCOMPLETE INPUT", "not seen in 1 scan", "a.go:9")
+		scan(0, scanOf(4, true), "3 from before not seen")
+		wantText(t, o.run(0, "packet", "--output", "-").stdout, "3 findings: 3 unconfirmed", "not seen in 2 scans")
+
+		// An old scan undoes no decision, but a new one that has the result back does.
+		o.run(0, "decide", alpha, "fixed")
+		scan(0, first, "4 unchanged")
+		wantText(t, o.run(0, "packet", "--output", "-").stdout, "Decision: fixed, by maintainer")
+		wantNoText(t, o.run(0, "packet", "scan.sarif", "--output", "-").stdout, "Decision: fixed")
+		scan(0, scanOf(5, true, "alpha 9 a()"), "1 reopened")
+	})
+}
+
+func TestWorkspaceCasesFollowTheReview(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "")
+	pass := func(fields, want string) {
+		t.Helper()
+		o.write("workspace/findings/a.json", `{"id": "finding-1", "title": "Overflow", "severity": "HIGH", `+fields+`}`)
+		wantText(t, o.run(0, "run").stdout, want)
+	}
+	pass(`"status": "FALSE_POSITIVE"`, "1 finding: 1 filtered")
+	pass(`"status": "VALID"`, "1 finding: 1 reopened")
+	o.run(0, "decide", "finding-1", "invalid", "unreachable")
+	pass(`"impact": "worse"`, "1 finding: 1 changed")
+	pass(`"repro_status": "reproduced"`, "1 finding: 1 reopened")
+
+	// Another workspace may use so short an id for another bug.
+	o.write("other/findings/a.json", `{"id": "finding-1", "title": "Injection"}`)
+	wantText(t, o.run(0, "import", "other/findings").stdout, "1 finding: 1 new")
+	if open := o.inbox("open"); len(open) != 2 || !open[0].Confidential {
+		t.Errorf("open cases: %v", open)
+	}
+}
+
+func TestFailedScanIsNeverClean(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "")
+	for _, content := range []string{scanOf(1, false), `{"version": "2.1.0", "runs": []}`, `{"runs": [{}]}`, `{"runs": [`} {
+		o.run(1, "packet", o.write("scan.sarif", content))
+		wantText(t, o.read("workspace/report/review_packet-latest.md"), "not a clean result", "**Failed:** scan.sarif")
+	}
+	o.run(0, "packet", o.write("scan.sarif", scanOf(1, true)))
+}
