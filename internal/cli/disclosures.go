@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -66,7 +67,7 @@ func (a *app) checkDisclosures(ctx context.Context, names []string) error {
 			return err
 		}
 		if a.json {
-			err = a.emitDisclosures(check, d.Now())
+			err = a.emitDisclosures(check)
 		} else {
 			a.printDisclosures(check)
 		}
@@ -96,6 +97,20 @@ func (a *app) printDisclosures(check *desk.DisclosureCheck) {
 		a.out.Blank()
 	}
 	a.out.Printf("%s", a.out.Paint(term.Faint, check.Verdict))
+}
+
+// printMovedDisclosures is the part of a pass's summary that its lists of open cases
+// would miss, such as a report that was closed.
+func (a *app) printMovedDisclosures(report *disclosure.Report) {
+	if report == nil || report.Counts().Changed == 0 {
+		return
+	}
+	a.startSection("Sent reports that moved")
+	for _, s := range report.Statuses {
+		if d := &s.Detail; s.News.Any() {
+			a.out.Wrap("  - ", escape.Line(fmt.Sprintf("%s %s %s — %s. %s", s.Case, d.Repo, d.GHSA, s.Headline(), s.Action())))
+		}
+	}
 }
 
 func (a *app) adviseOnDisclosures(check *desk.DisclosureCheck, names []string, folder string) {
@@ -154,19 +169,26 @@ type (
 	}
 )
 
-func (a *app) emitDisclosures(check *desk.DisclosureCheck, now time.Time) error {
+func disclosureLines(report *disclosure.Report) []disclosureLine {
+	if report == nil {
+		return nil
+	}
 	var lines []disclosureLine
-	for _, s := range cmp.Or(check.Report, &disclosure.Report{}).Statuses {
-		d := &s.Detail
+	for _, s := range report.Statuses {
+		d, now := &s.Detail, report.At
 		lines = append(lines, disclosureLine{
 			Type: "disclosure", ID: s.Case, File: d.File, Repo: d.Repo, GHSA: d.GHSA, CVE: d.CVE, State: d.Stage, Was: s.News.Was,
 			Changed: s.News.Any(), Aged: s.Has(cases.NeedNudge), Days: notify.Days(d.Submitted, now), SilentDays: notify.Days(d.SilentSince, now),
 			Severity: s.Severity, Deadline: d.Deadline, Needs: d.Needs, Action: s.Action(), Unseen: d.Unseen,
 		})
 	}
+	return lines
+}
+
+func (a *app) emitDisclosures(check *desk.DisclosureCheck) error {
 	verdict, _, _ := strings.Cut(check.Verdict, ":")
 	summary := disclosureSummaryLine{"summary", check.Counts, verdict, check.Notification, check.Reading.Problems, check.Reading.Error}
-	return errors.Join(emit(a.out, lines...), emit(a.out, summary))
+	return errors.Join(emit(a.out, disclosureLines(check.Report)...), emit(a.out, summary))
 }
 
 func (a *app) printDisclosure(file *desk.File) {

@@ -245,7 +245,7 @@ func TestDisclosureFromReportToCVE(t *testing.T) {
 	r.wantRefs("deferred", id)
 
 	r.move(id, github.AdvisoryPublished, "")
-	r.run(0, "run")
+	wantText(t, r.run(0, "run").stdout, "triage → published")
 	wantText(t, r.heard(1), "no CVE id yet")
 	r.wantRefs("waiting", id)
 	r.move(id, github.AdvisoryPublished, "CVE-2027-1001")

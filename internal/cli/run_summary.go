@@ -23,6 +23,7 @@ const (
 func (a *app) printSummary(s *desk.Summary) {
 	a.out.Heading("Sources")
 	a.printReadings(s.Readings)
+	a.printMovedDisclosures(s.Disclosures)
 
 	a.printListing("Filtered in this run", s.Filtered, shownOther)
 	a.printListing("Reopened", s.Reopened, shownOther)
@@ -124,6 +125,7 @@ func (a *app) emitSummary(s *desk.Summary) error {
 			err = errors.Join(err, emit(a.out, caseLine{kind, c.Row()}))
 		}
 	}
+	err = errors.Join(err, emit(a.out, disclosureLines(s.Disclosures)...))
 	list("filtered", s.Filtered)
 	list("reopened", s.Reopened)
 	for _, page := range s.Open {

@@ -41,9 +41,10 @@ func (d *Desk) CheckDisclosures(ctx context.Context, who Person, names []string,
 		if check, err = d.followDisclosures(ctx, t, disclosure.Options{Only: names, Progress: progress}, true); err != nil || len(names) > 0 {
 			return err
 		}
-		return d.ledger.Update(ctx, func(tx *ledger.Tx) error { return tx.RecordReading(ctx, check.Reading) })
+		return d.recordStanding(ctx, check)
 	})
 	if err == nil && who.PublicOnly {
+		check.Reading = check.publicReading()
 		check.Report, check.Effects = nil, nil
 	}
 	return check, err
@@ -64,7 +65,13 @@ func (d *Desk) checkDisclosures(ctx context.Context, p *pass) error {
 	if check.Counts == (disclosure.Counts{}) && !check.Reading.Failed() {
 		return nil
 	}
-	return d.report(ctx, p, check.Reading)
+	p.summary.Readings, p.summary.Disclosures = append(p.summary.Readings, check.Reading), check.Report
+	return d.recordStanding(ctx, check)
+}
+
+// recordStanding names no report, since anyone at the desk may read how a source stands.
+func (d *Desk) recordStanding(ctx context.Context, check *DisclosureCheck) error {
+	return d.ledger.Update(ctx, func(tx *ledger.Tx) error { return tx.RecordReading(ctx, check.publicReading()) })
 }
 
 // followDisclosures is one whole check. When a person asked for it, it also retries
@@ -98,7 +105,10 @@ func (d *Desk) followDisclosures(ctx context.Context, t *disclosure.Tracker, opt
 	if !d.rehearsal {
 		d.writeDown(t, check, len(announced.effects) > 0)
 	}
-	check.Reading = d.readingOf(check)
+	check.Reading = cases.Reading{Source: disclosureJob, Account: check.Counts.String(), Problems: report.Problems, Error: report.Halted}
+	if d.printsInPublic() {
+		check.Reading = check.publicReading()
+	}
 	return check, nil
 }
 
@@ -131,12 +141,11 @@ func deliveryOf(tried []*cases.Effect) disclosure.Delivery {
 	return disclosure.Sent
 }
 
-func (d *Desk) readingOf(check *DisclosureCheck) cases.Reading {
-	reading := cases.Reading{Source: disclosureJob, Account: check.Counts.String(), Problems: check.Report.Problems, Error: check.Report.Halted}
-	if !d.printsInPublic() {
-		return reading
-	}
-	if n := len(reading.Problems); n > 0 {
+// publicReading has counts in place of the problems.
+func (check *DisclosureCheck) publicReading() cases.Reading {
+	reading := check.Reading
+	reading.Problems = nil
+	if n := len(check.Report.Problems); n > 0 {
 		reading.Problems = []string{fmt.Sprintf(`disclosures: problems with files or advisories: %d; "docket disclosures" names them outside CI`, n)}
 	}
 	if check.Notification == disclosure.Failed {

@@ -10,6 +10,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/config"
+	"docket/internal/disclosure"
 	"docket/internal/ledger"
 	"docket/internal/outbox"
 	"docket/internal/redact"
@@ -31,6 +32,9 @@ type Summary struct {
 	Readings []cases.Reading
 	// Feeds gives the readings of the CVE feeds in numbers.
 	Feeds []*watch.Account
+	// Disclosures says what moved among the reports that we sent. It is nil without
+	// any, and for a person who sees only what is public.
+	Disclosures *disclosure.Report
 
 	// Filtered is what the rules turned away in this pass, and Reopened what came
 	// back because its date came or its basis changed.
@@ -109,6 +113,9 @@ func (d *Desk) report(ctx context.Context, p *pass, reading cases.Reading) error
 
 func (d *Desk) sumUp(ctx context.Context, who Person, p *pass) (err error) {
 	s := p.summary
+	if who.PublicOnly {
+		s.Disclosures = nil
+	}
 	if s.Filtered, err = d.pageOf(ctx, who, p.filtered, p.Listed); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package disclosure
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"docket/internal/cases"
@@ -145,11 +144,7 @@ func (w *digestWriter) changed(s *Status) mention {
 	if !s.tell && (!w.reader.Present || !s.News.Any()) {
 		return mention{}
 	}
-	changes := s.changes(s.News)
-	if s.News.Was != "" && s.Detail.Stage == cases.StagePublished {
-		changes = slices.DeleteFunc(changes, func(change string) bool { return strings.HasSuffix(change, s.Detail.CVE) && s.News.CVE })
-	}
-	m := mention{why: "changed", headline: strings.Join(changes, "; "), action: s.Action()}
+	m := mention{why: "changed", headline: s.Headline(), action: s.Action()}
 	if m.action == "" {
 		return m
 	}
@@ -237,6 +232,9 @@ func (w *digestWriter) summary(heading, sort string, belongs func(*Status) bool)
 	}
 	w.lines = append(w.lines, "", heading, line)
 }
+
+// Headline says what the news is. It gives no flaw away.
+func (s *Status) Headline() string { return strings.Join(s.changes(s.News), "; ") }
 
 // Action says what to do about the news, if anything. It gives no flaw away.
 func (s *Status) Action() string {

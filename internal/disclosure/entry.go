@@ -155,6 +155,9 @@ func (e *entry) readStage(doc *document) error {
 	}
 	sent := e.ghsa != "" || !e.submitted.IsZero()
 	switch {
+	case e.ghsa != "" && doc.get("channel", "state", "status") == "" && e.submitted.IsZero():
+		// It only mentions an advisory, as a page of a website might.
+		return fmt.Errorf("%s: %w", doc.name, errOther)
 	case state == "" && e.ghsa == "" && (strings.HasPrefix(status, "disclosed") || strings.HasPrefix(status, "superseded")):
 		return fmt.Errorf("%s: %w", doc.name, errOther)
 	case e.stage == "" && state != "":

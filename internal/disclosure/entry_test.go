@@ -22,7 +22,8 @@ func TestReadEntry(t *testing.T) {
 		"repo: acme/gateway\nstatus: pending-operator-send":                                   "acme/gateway  unsent hand=false",
 		"repo: acme/gateway\nchannel: pvr\nstate: draft":                                      "acme/gateway  unsent hand=false",
 
-		"title: Notes": "not a private report",
+		"title: Post\nghsa: " + page:                      "not a private report",
+		"title: Notes":                                    "not a private report",
 		"repo: acme/gateway\nstatus: disclosed-via-pr-7":  "not a private report",
 		"repo: acme/gateway\nchannel: pvr\nstate: triage": "names no advisory",
 		"channel: pvr\nghsa: " + id:                       "names no repository",

@@ -23,7 +23,7 @@ func track(t *testing.T) (*disclosure.Tracker, *githubtest.Server) {
 	repo := hub.AddRepo("acme/gateway")
 	for i := range 10 {
 		id := repo.AddAdvisory(githubtest.Advisory{Author: "reporter", Reported: true, State: github.AdvisoryDraft}).ID
-		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".md")), []byte("---\nrepo: acme/gateway\nghsa: "+id+"\n---\n"), 0o640); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".md")), []byte("---\nchannel: pvr\nrepo: acme/gateway\nghsa: "+id+"\n---\n"), 0o640); err != nil {
 			t.Fatal(err)
 		}
 	}

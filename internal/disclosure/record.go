@@ -143,11 +143,11 @@ func (r *Report) logSection(notification Delivery) string {
 		var changed []string
 		for _, s := range r.Statuses {
 			if s.News.Any() {
-				changed = append(changed, s.Detail.Repo+" "+s.Detail.GHSA+" "+strings.Join(s.changes(s.News), ", "))
+				changed = append(changed, s.Detail.Repo+" "+s.Detail.GHSA+" "+s.Headline())
 			}
 		}
 		line("Checked", "%d advisories", counts.Advisories)
-		line("Changed", "%d (%s)", counts.Changed, cmp.Or(strings.Join(changed, "; "), "none"))
+		line("Changed", "%d (%s)", counts.Changed, cmp.Or(strings.Join(changed, ", "), "none"))
 		line(fmt.Sprintf("Aged (>%dd)", r.agedAfterDays), "%d", counts.Aged)
 		line("Still triage", "%d", counts.StillTriage)
 		if counts.ByHand+counts.Drafts > 0 {

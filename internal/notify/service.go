@@ -12,7 +12,6 @@ import (
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/discord"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/matrix"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/slack"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/telegram"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/email/smtp"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/ntfy"
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
@@ -43,7 +42,7 @@ func dialectOf(scheme string) (dialect, bool) {
 	case "discord":
 		return dialect{func() types.Service { return &discord.Service{} }, types.Params{"json": "no", "splitlines": "no"}, escapeDiscord, chatLimit}, true
 	case "telegram":
-		return dialect{func() types.Service { return &telegram.Service{} }, types.Params{"parsemode": "None", "preview": "no"}, breakMentions, chatLimit}, true
+		return dialect{func() types.Service { return &telegramService{} }, nil, breakMentions, chatLimit}, true
 	case "matrix":
 		return dialect{func() types.Service { return &matrix.Service{} }, nil, breakMentions, chatLimit}, true
 	case "ntfy":
@@ -83,8 +82,9 @@ func fromWebhook(address string) string {
 		return "slack://hook:" + strings.ReplaceAll(token, "/", "-") + "@webhook"
 	}
 	if rest, ok := strings.CutPrefix(address, "https://discord.com/api/webhooks/"); ok {
-		id, token, _ := strings.Cut(rest, "/")
-		return "discord://" + token + "@" + id
+		path, query, _ := strings.Cut(rest, "?")
+		id, token, _ := strings.Cut(path, "/")
+		return "discord://" + token + "@" + id + "?" + query
 	}
 	return address
 }

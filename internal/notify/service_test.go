@@ -2,6 +2,7 @@ package notify_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -33,6 +34,9 @@ func (r *recorder) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 }
 
 func (r *recorder) RoundTrip(req *http.Request) (*http.Response, error) {
+	if r.status == 0 {
+		return nil, errors.New("the line is down")
+	}
 	w := httptest.NewRecorder()
 	if req.Body == nil {
 		req.Body = http.NoBody
@@ -65,9 +69,9 @@ func TestOutsideTextStaysTextInEachService(t *testing.T) {
 	}{
 		{"https://hooks.slack.com/services/T00000000/B00000000/" + secret, "ok", 200, "&lt;!channel&gt;", "@everyone"},
 		{"https://discord.com/api/webhooks/123/" + secret + "?json=yes", "", 204, `\[y\](https://example.org) \*z\*`, "@everyone"},
-		{"discord://" + secret + "@123?JSON=yes", "", 204, `"embeds"`, "@everyone"},
-		{"telegram://123:" + secret + "@telegram?chats=7&ParseMode=HTML", `{"ok":true}`, 200, `"disable_web_page_preview":true`, "parse_mode"},
-		{"telegram://123:" + secret + "@telegram?chats=7&title=T", `{"ok":true}`, 200, "&lt;b&gt;x", "<b>x"},
+		{"discord://" + secret + "@123?JSON=yes", "", 204, `{"content":"@`, "@everyone"},
+		{"telegram://123:" + secret + "@telegram?chats=7&ParseMode=HTML", `{"ok":true}`, 200, `"disable_web_page_preview": true`, "parse_mode"},
+		{"telegram://123:" + secret + "@telegram?chats=7&title=T", `{"ok":true}`, 200, "<b>x</b>", "parse_mode"},
 		{"matrix://:" + secret + "@" + host + "?disableTLS=yes&rooms=!r:example.org", `{"room_id":"!r:example.org"}`, 200, `"m.text"`, "@room"},
 		{"ntfy://" + host + "/" + secret + "?scheme=http", "{}", 200, hostile, "\u2060"},
 	} {
@@ -83,6 +87,13 @@ func TestOutsideTextStaysTextInEachService(t *testing.T) {
 		*fake = recorder{status: http.StatusForbidden, answer: "no: " + secret}
 		if err := deliver(t, test.address, "text"); err == nil || strings.Contains(err.Error(), secret) {
 			t.Errorf("%s, when refused: %v", test.address, err)
+		}
+		if strings.HasPrefix(test.address, "ntfy") {
+			continue // it has a transport of its own
+		}
+		*fake = recorder{}
+		if err := deliver(t, test.address, "text"); err == nil || strings.Contains(err.Error(), secret) {
+			t.Errorf("%s, without a connection: %v", test.address, err)
 		}
 	}
 }
