@@ -23,6 +23,8 @@ type Disclosure struct {
 
 	Submitted time.Time `json:"submitted,omitzero"`
 	Deadline  time.Time `json:"deadline,omitzero"`
+	// Accepted is when a check saw the report become a draft. GitHub keeps no such time.
+	Accepted time.Time `json:"accepted,omitzero"`
 	// SilentSince is the last sign of life, from either side.
 	SilentSince time.Time `json:"silent_since,omitzero"`
 	// Notified is when a notification last named one of its needs.

@@ -102,6 +102,18 @@ func (r *research) dailyLog() string {
 	return r.read("memory/logs/" + time.Now().Add(r.ahead).UTC().Format(time.DateOnly) + ".md")
 }
 
+// wantQuietDay requires a run to tell nobody, and to make so many requests, all answered 304.
+func (r *research) wantQuietDay(want int) {
+	r.t.Helper()
+	r.hub.ClearRequests()
+	r.run(0, "run")
+	r.heard(0)
+	requests := r.hub.Requests()
+	if len(requests) != want || slices.ContainsFunc(requests, func(q githubtest.Request) bool { return q.Status != http.StatusNotModified }) {
+		r.t.Errorf("a quiet day made these requests: %v", requests)
+	}
+}
+
 func TestDisclosuresCoverEveryPairOfStates(t *testing.T) {
 	t.Parallel()
 	onEachDatabase(t, hookChannel, func(t *testing.T, o *office) {
@@ -144,13 +156,7 @@ func TestDisclosuresCoverEveryPairOfStates(t *testing.T) {
 			t.Errorf("%d open, %d waiting, %d closed; want 4, 11 and 10", open, waiting, closed)
 		}
 
-		r.run(0, "run") // reads what the first check could not know to be unchanged
-		r.hub.ClearRequests()
-		r.run(0, "run")
-		r.heard(0)
-		if requests := r.hub.Requests(); len(requests) != 2*10+5 || slices.ContainsFunc(requests, func(q githubtest.Request) bool { return q.Status != http.StatusNotModified }) {
-			t.Errorf("a quiet day made these requests: %v", requests)
-		}
+		r.wantQuietDay(2*10 + 5)
 	})
 }
 

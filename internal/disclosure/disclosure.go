@@ -78,7 +78,7 @@ func (t *Tracker) Check(ctx context.Context, opts Options) (*Report, error) {
 	files, err := t.listPending()
 	if err != nil {
 		report.Halted = "cannot read the folder: " + err.Error()
-		return report, nil
+		return report, nil //nolint:nilerr // a source that fails is part of the report
 	}
 	known, err := t.Ledger.List(ctx, cases.Query{Kind: cases.KindDisclosure})
 	if err != nil {

@@ -67,7 +67,10 @@ func (s *Status) gained(need cases.Need) bool {
 // assess works out a status from its file and from what GitHub said.
 func (t *Tracker) assess(s *Status, now time.Time, announcing bool) {
 	s.merge()
-	d := &s.Detail
+	d, was := &s.Detail, s.previous()
+	if d.Accepted = was.Accepted; d.Stage == cases.StageDraft && s.News.Was != "" && was.Stage != d.Stage {
+		d.Accepted = now
+	}
 	if d.Stage.InFlight() {
 		d.SilentSince, d.Deadline = s.lastSignOfLife(), s.entry.deadline
 		if d.Deadline.IsZero() && !d.Submitted.IsZero() {
@@ -77,7 +80,6 @@ func (t *Tracker) assess(s *Status, now time.Time, announcing bool) {
 	d.Milestones = s.milestones(now)
 	d.Needs = s.needs(now, t.AgedAfterDays)
 
-	was := s.previous()
 	// A file lags behind the ledger if the last check could not write it.
 	lagging := was.Stage == d.Stage && was.Repo == d.Repo && was.CVE == d.CVE && lastRemark(was).At.Equal(lastRemark(d).At)
 	s.tell, s.nag = s.News.Any() && !lagging, s.nagDue(now)
@@ -121,7 +123,7 @@ func (s *Status) lastSignOfLife() time.Time {
 	d := &s.Detail
 	signs := []time.Time{d.Submitted, s.entry.lastReply, s.entry.lastSent, lastRemark(d).At}
 	if d.Stage == cases.StageDraft && !d.ByHand {
-		signs = append(signs, cmp.Or(d.Seen.Updated, s.entry.lastChecked))
+		signs = append(signs, d.Accepted, cmp.Or(d.Seen.Updated, s.entry.lastChecked))
 	}
 	return slices.MaxFunc(signs, time.Time.Compare)
 }

@@ -30,7 +30,7 @@ func (w Webhook) Deliver(ctx context.Context, key string, d Digest) error {
 	return err
 }
 
-// FilePlaceholder, in a program's arguments, stands for a file that holds the text.
+// FilePlaceholder stands, in a program's arguments, for a file that holds the text.
 const FilePlaceholder = "{file}"
 
 // Deliver gives the program the digest's text on standard input, and in a file of

@@ -161,8 +161,8 @@ func escapeSlack(text string) string {
 
 func escapeDiscord(text string) string {
 	var pairs []string
-	for _, mark := range strings.Split("\\*_~|`[]<>#", "") {
-		pairs = append(pairs, mark, `\`+mark)
+	for _, mark := range "\\*_~|`[]<>#" {
+		pairs = append(pairs, string(mark), `\`+string(mark))
 	}
 	return strings.NewReplacer(pairs...).Replace(breakMentions(text))
 }
