@@ -9,7 +9,7 @@ const (
 	maxCacheSize   = 80 << 20
 	chainLength    = 64
 
-	maxSpareSize  = 8 << 20
+	maxSpareSize  = 32 << 20
 	entryOverhead = 128
 )
 
@@ -85,20 +85,27 @@ func (c *cache) link(o *object) {
 
 func (o *object) unlink() { o.newer.older, o.older.newer = o.older, o.newer }
 
-// alloc returns a buffer of arbitrary contents. Capacities come in four steps
-// for each doubling, so that one version of a file fits where another was.
+// alloc returns a buffer of arbitrary contents. It takes a spare one of up to
+// twice the size before it makes one.
 func (c *cache) alloc(size int) []byte {
-	step := 1 << max(bits.Len(uint(size))-3, 6)
-	capacity := (size/step + 1) * step
-	spare := c.spare[capacity]
-	if len(spare) == 0 {
-		return make([]byte, size, capacity)
+	fitting := capacityAbove(size)
+	for capacity := fitting; capacity <= 2*fitting; capacity = capacityAbove(capacity) {
+		if spare := c.spare[capacity]; len(spare) > 0 {
+			last := len(spare) - 1
+			buffer := spare[last]
+			spare[last], c.spare[capacity] = nil, spare[:last]
+			c.spareSize -= capacity
+			return buffer[:size]
+		}
 	}
-	last := len(spare) - 1
-	buffer := spare[last]
-	spare[last], c.spare[capacity] = nil, spare[:last]
-	c.spareSize -= capacity
-	return buffer[:size]
+	return make([]byte, size, fitting)
+}
+
+// capacityAbove rounds a size up. Capacities come in four steps for each
+// doubling, so that one version of a file fits where another was.
+func capacityAbove(size int) int {
+	step := 1 << max(bits.Len(uint(size))-3, 6)
+	return (size/step + 1) * step
 }
 
 func (c *cache) free(buffer []byte) {

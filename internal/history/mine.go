@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"runtime"
@@ -91,7 +92,12 @@ func (c *collector) newScanner(scope Scope, observe Observer) func(gitstore.Edit
 		if (len(edit.Old) == 0 || !scope.holds(path, edit.Old)) && (len(edit.New) == 0 || !scope.holds(path, edit.New)) && len(edit.Old)+len(edit.New) > 0 {
 			return scan{generated: true}
 		}
-		change := scanner.Compare(path, edit.Old, edit.New)
+		var change guard.FileChange
+		if len(edit.Commit.Parents) > 0 {
+			change = scanner.Compare(path, edit.Old, edit.New)
+		} else { // a root makes no rows, and may hold a whole project
+			change = guard.FileChange{Path: path, Added: bytes.Count(edit.New, []byte("\n"))}
+		}
 		tell(edit, change)
 		return scan{FileChange: change}
 	}

@@ -17,8 +17,9 @@ const maxProbes = 32
 
 // An anchorTable remembers the passages that start at each line read so far.
 type anchorTable struct {
-	slots []anchor // open addressing; the length is a power of two
-	used  int
+	slots  []anchor // open addressing; the length is a power of two
+	used   int
+	moving []anchor // a buffer for growing
 }
 
 type anchor struct {
@@ -90,9 +91,9 @@ func sample(passage []byte) uint32 {
 }
 
 func (t *anchorTable) grow() {
-	old := t.slots
-	t.slots = make([]anchor, 4<<bits.Len(uint(t.used)))
-	for _, a := range old {
+	t.moving = append(t.moving[:0], t.slots...)
+	t.slots = append(t.slots[:0], make([]anchor, 4<<bits.Len(uint(t.used)))...)
+	for _, a := range t.moving {
 		for i := int(a.hash >> 1); a.offset != 0; i++ {
 			if slot := &t.slots[i&(len(t.slots)-1)]; slot.offset == 0 {
 				*slot = a
