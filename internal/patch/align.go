@@ -13,10 +13,11 @@ const maxDistance = 128
 // An aligner finds a shortest edit script with Myers' O(ND) algorithm.
 type aligner struct {
 	a, b [][]byte
-	// reach holds, for each distance d and each diagonal -d, -d+2, ..., d,
-	// how many lines of a the furthest path has passed, or -1.
-	reach []int
-	steps []point
+	// reach holds, for each distance and each number of removed lines, how many
+	// lines of a the furthest path has passed, or -1.
+	reach  []int
+	origin [2]int // the row before the first
+	steps  []point
 }
 
 // A point is a number of lines passed in a and in b.
@@ -51,51 +52,60 @@ func (m *aligner) appendEdits(edits []Edit, before, after []byte, stretch Edit) 
 // round returns a shortest path, last point first. Each point lies one added
 // or removed line, and then any number of equal lines, past the one before.
 func (m *aligner) round(a, b [][]byte) []point {
-	m.reach = m.reach[:0]
+	m.reach = slices.Grow(m.reach[:0], rowStart(maxDistance+1))[:rowStart(maxDistance+1)]
 	var best point
 	bestDistance := 0
 	for d := 0; d <= maxDistance && best != (point{len(a), len(b)}); d++ {
-		for k := -d; k <= d; k += 2 {
-			x, _ := m.enter(d, k, len(a), len(b))
+		last, row := m.row(d-1), m.row(d)
+		// No path removes more lines than a has, or adds more than b has.
+		fewest, most := max(0, d-len(b)), min(d, len(a))
+		row[fewest], row[most+2] = -1, -1
+		for removed := fewest; removed <= most; removed++ {
+			k := 2*removed - d
+			x, _ := enter(last, removed, len(a), len(b)+k)
 			for x >= 0 && x < len(a) && x-k < len(b) && bytes.Equal(a[x], b[x-k]) {
 				x++
 			}
-			m.reach = append(m.reach, x)
+			row[removed+1] = x
 			if x >= 0 && 2*x-k > best.x+best.y {
 				best, bestDistance = point{x, x - k}, d
 			}
 		}
 	}
 	m.steps = m.steps[:0]
-	for d, k := bestDistance, best.x-best.y; d >= 0; d-- {
-		x := m.reach[cell(d, k)]
+	for d, removed := bestDistance, (bestDistance+best.x-best.y)/2; d >= 0; d-- {
+		x, k := m.row(d)[removed+1], 2*removed-d
 		m.steps = append(m.steps, point{x, x - k})
-		_, k = m.enter(d, k, len(a), len(b))
+		_, removed = enter(m.row(d-1), removed, len(a), len(b)+k)
 	}
 	return m.steps
 }
 
-// enter returns how far along diagonal k a path gets with its d-th edit, or -1
-// if it would leave the width-by-height grid, and the diagonal it comes from.
-func (m *aligner) enter(d, k, width, height int) (x, from int) {
-	if d == 0 {
-		return 0, 0
+// row returns the reach of the paths with d edits, by their number of removed
+// lines plus one. The cells at both ends of those in use hold -1.
+func (m *aligner) row(d int) []int {
+	if d < 0 {
+		m.origin = [2]int{-1, 0}
+		return m.origin[:]
 	}
-	x = -1
-	if k < d {
-		if above := m.reach[cell(d-1, k+1)]; above >= 0 && above-k <= height {
-			x, from = above, k+1
-		}
-	}
-	if k > -d {
-		if left := m.reach[cell(d-1, k-1)]; left >= 0 && left < width && left >= x {
-			x, from = left+1, k-1
-		}
-	}
-	return x, from
+	return m.reach[rowStart(d):rowStart(d+1)]
 }
 
-func cell(d, k int) int { return d*(d+1)/2 + (k+d)/2 }
+func rowStart(d int) int { return d * (d + 5) / 2 }
+
+// enter returns how many lines of a the furthest path has passed just after its
+// next edit, or -1 if it would leave the grid, and how many lines it had removed
+// before. Its diagonal leaves the grid at width on the right and at bottom below.
+func enter(last []int, removed, width, bottom int) (x, from int) {
+	x = last[removed+1]
+	if x > bottom {
+		x = -1
+	}
+	if left := last[removed]; left >= 0 && left < width && left >= x {
+		return left + 1, removed - 1
+	}
+	return x, removed
+}
 
 func startOf(s Span) Span { return Span{Start: s.Start, End: s.Start, Line: s.Line} }
 
