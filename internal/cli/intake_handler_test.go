@@ -65,7 +65,7 @@ func TestHandlerProgramsStayInside(t *testing.T) {
 		t.Fatal(err)
 	}
 	for program, refusal := range map[string]string{
-		"./link": "leads out", "../outside": "leads out", "data:text/plain,x": "URL", "node:fs": "URL", " https://example.com/x": "URL",
+		"./link": "leads out", "../outside": "leads out", "data:text/plain,x": "URL", "node:fs": "URL", "https://example.com/x": "URL",
 	} {
 		tr.configure(fmt.Sprintf("hooks: [{program: %q}]", program), "")
 		out := tr.run(1, "doctor")

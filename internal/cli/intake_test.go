@@ -77,6 +77,21 @@ func TestIntakeAsksOncePerChange(t *testing.T) {
 	wantText(t, tr.run(0, "show", "D-2").stdout, "did not see all of the change")
 }
 
+func TestOverlappingRunsDoTheWorkOnce(t *testing.T) {
+	tr := newTriage(t, "auto_approve: [respond]")
+	tr.file("")
+	other := tr.command("run")
+	if err := other.Start(); err != nil {
+		t.Fatal(err)
+	}
+	tr.run(0, "run")
+	if err := other.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	tr.wantCalls(1)
+	tr.wantComments("Which version is this?")
+}
+
 func TestIntakeNeedsInfoLoop(t *testing.T) {
 	tr := newTriage(t, "auto_approve: [respond]")
 	tr.file("It stops.")

@@ -54,7 +54,7 @@ func readTriage(root *os.Root) (*Conversion, error) {
 func convertTriage(r io.Reader) (*Conversion, error) {
 	c := &Conversion{settings: map[string]any{}}
 	if err := json.UnmarshalRead(r, &c.old); err != nil {
-		return nil, fmt.Errorf("read %s: %w", triageFile, err)
+		return nil, fmt.Errorf("%s is not a plain JSON object, so mend or move it: %w", triageFile, err)
 	}
 	for _, section := range []string{"source", "llm", "webhooks", "pre_filter"} {
 		if inner, ok := c.old[section].(map[string]any); ok {
@@ -74,7 +74,7 @@ func convertTriage(r io.Reader) (*Conversion, error) {
 			c.Left = append(c.Left, fmt.Sprintf("%.60q has no counterpart", key))
 		}
 	}
-	for _, key := range strings.Fields(`intake.auto_approve intake.auto_label intake.dispatchers intake.hooks intake.github_app_id
+	for key := range strings.FieldsSeq(`intake.auto_approve intake.auto_label intake.dispatchers intake.hooks intake.github_app_id
 		intake.github_app_private_key_path intake.github_app_private_key_env llm.base_url llm.api_key_env webhooks.listen`) {
 		list, isList := c.settings[key].([]any)
 		c.NeedsReview = c.NeedsReview || len(list) > 0 || (!isList && c.settings[key] != nil && c.settings[key] != false)
