@@ -12,7 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -104,7 +106,7 @@ func (b *tab) load(status int, steps ...chromedp.Action[chromedp.Void]) {
 	response, err := chromedp.RunResponse(b.ctx, steps...)
 	b.check(err)
 	if int(response.Status) != status {
-		b.t.Fatalf("%s gave %d, want %d: %s", response.URL, response.Status, status, b.text("main"))
+		b.t.Fatalf("%s gave %d, want %d: %s", response.URL, response.Status, status, b.text("[role=alert]"))
 	}
 }
 
@@ -118,15 +120,33 @@ func (b *tab) enter() {
 	b.load(http.StatusOK, chromedp.Navigate(b.link("maintainer", cases.Admin, true)))
 }
 
+// typing sends each character with its key, as a keyboard does. chromedp sends it
+// apart, and then a script that takes the key cannot keep it from being typed.
+func typing(keys string) chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		for _, key := range keys {
+			events := kb.Encode(key)
+			down, up := events[0], events[len(events)-1]
+			down.Text = events[1].Text
+			for _, event := range []*input.DispatchKeyEventParams{down, up} {
+				if _, err := cdp.Call(ctx, target, input.DispatchKeyEvent, *event); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
 // press types keys that stay on the page, and submit keys that end on another.
 func (b *tab) press(keys string) {
 	b.t.Helper()
-	b.act(chromedp.KeyEvent(keys))
+	b.act(typing(keys))
 }
 
 func (b *tab) submit(keys string) {
 	b.t.Helper()
-	b.load(http.StatusOK, chromedp.KeyEvent(keys))
+	b.load(http.StatusOK, typing(keys))
 }
 
 func (b *tab) evaluate(expression string) string {
@@ -230,7 +250,7 @@ func decideCaseAfterCase(b *tab) {
 	b.wantState(cases.Open, refs[1])
 
 	b.must(b.desk.Assign(b.ctx, operator, refs[1:2], "me"))
-	b.load(http.StatusConflict, chromedp.KeyEvent("f"))
+	b.load(http.StatusConflict, typing("f"))
 	b.wantText("[role=alert]", "has changed since you opened it")
 	b.submit("f")
 	b.submit("A")
