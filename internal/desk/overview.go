@@ -11,11 +11,12 @@ import (
 )
 
 const (
-	oneDay        = 24 * time.Hour
-	oneWeek       = 7 * oneDay
-	backlogDays   = 60
-	responseWeeks = 12
-	maxDeadlines  = 8
+	oneDay         = 24 * time.Hour
+	oneWeek        = 7 * oneDay
+	backlogDays    = 60
+	responseWeeks  = 12
+	maxDeadlines   = 8
+	maxDisclosures = 12
 )
 
 // An Overview says how the desk is doing, as far as one person may know.
@@ -31,8 +32,10 @@ type Overview struct {
 	Overdue cases.Page
 	// Upcoming holds the cases whose due time or return is nearest.
 	Upcoming []*cases.Case
-	Sources  []*cases.Source
-	Effects  []*cases.Effect
+	// Disclosures holds the most urgent reports that we sent and still follow.
+	Disclosures []*cases.Case
+	Sources     []*cases.Source
+	Effects     []*cases.Effect
 }
 
 // A Day is a count on a date.
@@ -63,6 +66,9 @@ func (d *Desk) Overview(ctx context.Context, who Person) (*Overview, error) {
 	if o.Upcoming, err = d.ledger.Upcoming(ctx, who.PublicOnly, maxDeadlines); err != nil {
 		return nil, err
 	}
+	if o.Disclosures, err = d.liveDisclosures(ctx, who); err != nil {
+		return nil, err
+	}
 	if o.Sources, err = d.Standings(ctx, who); err != nil {
 		return nil, err
 	}
@@ -74,6 +80,18 @@ func (d *Desk) Overview(ctx context.Context, who Person) (*Overview, error) {
 		o.Backlog = j.backlog(who, tomorrow.Add(-backlogDays*oneDay))
 		o.Responses, o.Response = j.responses(who, tomorrow.Add(-responseWeeks*oneWeek))
 	})
+}
+
+func (d *Desk) liveDisclosures(ctx context.Context, who Person) (live []*cases.Case, _ error) {
+	for c, err := range d.ledger.Each(ctx, cases.Query{Kind: cases.KindDisclosure, PublicOnly: who.PublicOnly, Limit: maxDisclosures}) {
+		if err != nil {
+			return nil, err
+		}
+		if c.State != cases.Closed && c.Disclosure != nil {
+			live = append(live, c)
+		}
+	}
+	return live, nil
 }
 
 // Standings returns how each source last fared. An error may name a

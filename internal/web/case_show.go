@@ -20,8 +20,10 @@ type casePage struct {
 	Words   []string
 	Related []desk.Relation
 	// Step is the one thing to do next.
-	Step     step
-	CanReply bool
+	Step step
+	// Milestones is the timeline of a disclosure.
+	Milestones []cases.Milestone
+	CanReply   bool
 }
 
 // A trail is where a case stands in the listing that it was opened from.
@@ -36,6 +38,8 @@ type step struct {
 	Label, Action, Field, Value string
 	// Stays is set if the person should see the case again afterwards.
 	Stays bool
+	// Href is set, in place of Action, if the step is taken elsewhere.
+	Href string
 }
 
 func (s *Server) showCase(w http.ResponseWriter, r *http.Request, who desk.Person) error {
@@ -47,6 +51,13 @@ func (s *Server) showCase(w http.ResponseWriter, r *http.Request, who desk.Perso
 	p := &casePage{File: file, Words: file.Case.Matches(), Step: nextStep(file), CanReply: s.desk.CanReply(file.Case)}
 	if p.Related, err = s.desk.Related(ctx, who, file.Case); err != nil {
 		return err
+	}
+	if file.Case.Disclosure != nil {
+		story, err := s.desk.Timeline(ctx, who, file.Case.ID.String())
+		if err != nil {
+			return err
+		}
+		p.Milestones = story.Events
 	}
 	if p.trail, err = s.trailOf(ctx, who, file.Case.ID, r.URL.Query()); err != nil {
 		return err
@@ -95,13 +106,17 @@ func (s *Server) trailOf(ctx context.Context, who desk.Person, id cases.ID, para
 }
 
 func nextStep(file *desk.File) step {
-	c := file.Case
+	c, sent := file.Case, file.Case.Disclosure
 	decide := func(label, line string) step {
 		return step{Label: label, Action: "decide", Field: "outcome", Value: line}
 	}
 	switch {
 	case len(file.Proposed()) > 0:
 		return step{Label: "Approve and send", Action: "approve"}
+	case sent != nil && sent.Stage.InFlight() && (c.State == cases.Waiting || slices.Contains(sent.Needs, cases.NeedNudge)):
+		return step{Label: "Draft a reminder", Action: "remind", Stays: true}
+	case sent != nil && c.State == cases.Open && isLink(c.URL):
+		return step{Label: "Open the advisory", Href: c.URL}
 	case c.State == cases.Open && c.Suggestion != nil && !c.Suggestion.Disposition.IsZero():
 		return decide("Decide as suggested", c.Suggestion.Disposition.String())
 	case c.State == cases.Open:

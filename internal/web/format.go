@@ -23,30 +23,32 @@ const day = 24 * time.Hour
 // they return is escaped.
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"number":     number,
-		"plural":     plural,
-		"percent":    percent,
-		"date":       func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
-		"stamp":      cases.FormatTime,
-		"relative":   relative,
-		"span":       span,
-		"sentence":   sentence,
-		"words":      words,
-		"cut":        func(limit int, text string) string { return escape.Truncate(text, limit) },
-		"join":       strings.Join,
-		"initial":    initial,
-		"isLink":     isLink,
-		"handle":     handleOf,
-		"ruling":     ruling,
-		"marked":     marked,
-		"blocks":     blocks,
-		"code":       code,
-		"diff":       diff,
-		"search":     func(text string) string { return listing{Search: text, State: "all"}.URL() },
-		"weakness":   func(cwe vuln.CWE) string { return listing{Search: "cwe:" + strconv.Itoa(int(cwe)), State: "all"}.URL() },
-		"choices":    choices,
-		"effectsFor": framed[[]*cases.Effect],
-		"sheetFor":   framed[sheet],
+		"number":      number,
+		"plural":      plural,
+		"percent":     percent,
+		"date":        func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
+		"stamp":       cases.FormatTime,
+		"relative":    relative,
+		"span":        span,
+		"sentence":    sentence,
+		"words":       words,
+		"kind":        kindName,
+		"cut":         func(limit int, text string) string { return escape.Truncate(text, limit) },
+		"join":        strings.Join,
+		"initial":     initial,
+		"isLink":      isLink,
+		"handle":      handleOf,
+		"ruling":      ruling,
+		"marked":      marked,
+		"blocks":      blocks,
+		"code":        code,
+		"diff":        diff,
+		"search":      func(text string) string { return listing{Search: text, State: "all"}.URL() },
+		"weakness":    func(cwe vuln.CWE) string { return listing{Search: "cwe:" + strconv.Itoa(int(cwe)), State: "all"}.URL() },
+		"choices":     choices,
+		"effectsFor":  framed[[]*cases.Effect],
+		"timelineFor": framed[timeline],
+		"sheetFor":    framed[sheet],
 	}
 }
 
@@ -90,9 +92,21 @@ func relative(now, t time.Time) string {
 	}
 }
 
-// sentence starts a message with a capital, as pages do and errors do not.
+// sentence starts a message with a capital, as pages do and errors do not. It
+// leaves alone a first word that is a name or a path.
 func sentence(text string) string {
+	first, _, _ := strings.Cut(text, " ")
+	if first == "docket" || strings.ContainsAny(strings.TrimRight(first, ".:,"), "./_(0123456789") {
+		return text
+	}
 	return initial(text) + text[len(firstRune(text)):]
+}
+
+func kindName(kind cases.Kind) string {
+	if kind == cases.KindCVE || kind == cases.KindPR {
+		return strings.ToUpper(kind.Label())
+	}
+	return sentence(kind.Label())
 }
 
 // words reads out a name such as FIRST_TIMER or request_changes.

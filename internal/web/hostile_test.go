@@ -40,10 +40,20 @@ func (s *site) addHostile() []string {
 		Author: hostile, Association: hostile, Labels: []string{hostile}, Head: hostile, Thread: []cases.Remark{{Author: hostile, Text: hostile}},
 		Assessment: &cases.Assessment{Verdict: cases.VerdictReject, Reasoning: hostile, Cautions: []string{hostile}, Model: hostile},
 	}
-	all := []*cases.Case{cve, filtered, issue}
+	finding, sent := base(cases.KindFinding, cases.Open), base(cases.KindDisclosure, cases.Open)
+	finding.Finding = &cases.Finding{
+		ID: hostile, File: hostile, Tool: hostile, Rule: hostile, Impact: hostile, Mitigation: hostile, Snippet: hostile, Attacker: hostile, Snapshot: hostile,
+		Locations: []string{hostile}, Repro: cases.Reproduction{Status: cases.Reproduced, Command: hostile, Output: hostile},
+		Patch: cases.Patch{Status: hostile, Diff: hostile}, Progression: cases.Progression{Standing: cases.StandingOpen},
+	}
+	sent.Disclosure = &cases.Disclosure{
+		File: hostile, Repo: hostile, CVE: hostile, Contact: hostile, PatchBranch: hostile, Stage: hostile, Unseen: hostile,
+		Milestones: []cases.Milestone{{At: now, Text: hostile}},
+	}
+	all := []*cases.Case{cve, filtered, issue, finding, sent}
 	s.add(all...)
 
-	pages := []string{"/", "/?state=all&q=" + url.QueryEscape(hostile), "/?q=none+" + url.QueryEscape(hostile), "/filtered", "/overview", "/outbox", "/access"}
+	pages := []string{"/", "/?state=all&q=" + url.QueryEscape(hostile), "/?q=none+" + url.QueryEscape(hostile), "/filtered", "/overview", "/outbox", "/access", "/packets/html"}
 	s.update(func(tx *ledger.Tx) error {
 		for _, c := range all {
 			pages = append(pages, "/cases/"+c.ID.String()+"?at=0&q="+url.QueryEscape(hostile))

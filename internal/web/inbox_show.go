@@ -86,7 +86,7 @@ func kindTabs(l listing, q cases.Query, tally cases.Tally) []tab {
 	tabs := []tab{{"All kinds", l.URL(), tally.Count("", q.State), q.Kind == ""}}
 	for _, kind := range cases.Kinds() {
 		if l.Kind = string(kind); tally.Count(kind, "") > 0 || kind == q.Kind {
-			tabs = append(tabs, tab{kind.Label(), l.URL(), tally.Count(kind, q.State), kind == q.Kind})
+			tabs = append(tabs, tab{kindName(kind), l.URL(), tally.Count(kind, q.State), kind == q.Kind})
 		}
 	}
 	return tabs

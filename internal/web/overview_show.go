@@ -14,9 +14,10 @@ type overviewPage struct {
 	*desk.Overview
 	BacklogChart, ResponseChart chart
 	// Change is how the backlog differs from a week ago.
-	Change  int
-	Preview []*cases.Effect
-	Model   desk.ModelUsage
+	Change   int
+	Timeline timeline
+	Preview  []*cases.Effect
+	Model    desk.ModelUsage
 }
 
 func (s *Server) showOverview(w http.ResponseWriter, r *http.Request, who desk.Person) error {
@@ -26,7 +27,7 @@ func (s *Server) showOverview(w http.ResponseWriter, r *http.Request, who desk.P
 	}
 	today := len(o.Backlog) - 1
 	p := overviewPage{
-		Overview: o, BacklogChart: backlogChart(o.Backlog), ResponseChart: responseChart(o.Responses),
+		Overview: o, Timeline: timelineOf(o.Disclosures, s.desk.Now()), BacklogChart: backlogChart(o.Backlog), ResponseChart: responseChart(o.Responses),
 		Change: o.Backlog[today].Count - o.Backlog[today-7].Count, Preview: o.Effects[:min(len(o.Effects), maxPreview)],
 	}
 	if p.Model, err = s.desk.ModelUsage(r.Context(), who); err != nil {

@@ -12,6 +12,8 @@ func (s *Server) pageRoutes() []auth.Route {
 		{Pattern: "GET /filtered", Role: cases.Viewer, Handle: s.showFiltered},
 		{Pattern: "GET /overview", Role: cases.Viewer, Handle: s.showOverview},
 		{Pattern: "GET /outbox", Role: cases.Viewer, Handle: s.showOutbox},
+		{Pattern: "GET /packets", Role: cases.Viewer, Handle: s.showPackets},
+		{Pattern: "GET /packets/{format}", Role: cases.Viewer, Handle: s.showPacket},
 		{Pattern: "GET /static/{name}", Role: cases.Viewer, Handle: s.showStatic},
 
 		{Pattern: "POST /do/decide", Role: cases.Triager, Handle: s.submit(s.decide)},
@@ -25,6 +27,7 @@ func (s *Server) pageRoutes() []auth.Route {
 		{Pattern: "POST /do/override", Role: cases.Triager, Handle: s.submit(s.override)},
 		{Pattern: "POST /do/reject", Role: cases.Triager, Handle: s.submit(s.reject)},
 		{Pattern: "POST /do/reply", Role: cases.Triager, Handle: s.submit(s.reply)},
+		{Pattern: "POST /do/remind", Role: cases.Triager, Handle: s.submit(s.remind)},
 		{Pattern: "POST /do/send", Role: cases.Triager, Handle: s.submit(s.sendEffects)},
 		{Pattern: "POST /do/discard", Role: cases.Triager, Handle: s.submit(s.discardEffects)},
 

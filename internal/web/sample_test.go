@@ -107,6 +107,10 @@ func (s *site) furnish() {
 		s.add(c)
 	}
 
+	s.at(-day)
+	s.add(sampleFinding(), sampleDisclosure("GHSA-2222-3333-4444", "orchard/parser", "Entity expansion in the schema loader", 64, cases.NeedNudge),
+		sampleDisclosure("GHSA-5555-6666-7777", "meadow/queue", "A job's name escapes the spool folder", 21))
+
 	s.at(-3 * day)
 	s.must(s.desk.Assign(ctx, maintainer, []string{"CVE-2099-1002", "CVE-2099-1004"}, "me"))
 	s.must(s.desk.SetDue(ctx, maintainer, []string{"CVE-2099-1002"}, "30h"))
@@ -130,6 +134,36 @@ func (s *site) furnish() {
 	})
 }
 
+func sampleFinding() *cases.Case {
+	return &cases.Case{
+		Kind: cases.KindFinding, Ref: "F-7K2M9QXA", State: cases.Open, Confidential: true, Severity: vuln.High,
+		Title: "The plug-in loader trusts the names in an archive", Body: "An entry's name is joined to the plug-in folder unchecked, so an archive can replace any file of the service.",
+		Reasons: []cases.Reason{{Rule: "verification", Text: "reproduced, at plugin/load.go:88"}},
+		Finding: &cases.Finding{
+			ID: "loader-1", File: "findings/loader-1.json", Locations: []string{"plugin/load.go:88"}, CWEs: []vuln.CWE{22}, Severity: vuln.High, Score: 7.8,
+			Snippet: "for _, entry := range archive.File {\n\tout, err := os.Create(filepath.Join(dir, entry.Name))", Mitigation: "Create the files through an os.Root.",
+			Repro:       cases.Reproduction{Status: cases.Reproduced, Command: "gateway plugin add escape.zip", Output: "wrote ../gateway.yml"},
+			Patch:       cases.Patch{Status: cases.PatchVerified, Diff: "--- a/plugin/load.go\n+++ b/plugin/load.go\n@@ -88 +88 @@\n-\tout, err := os.Create(filepath.Join(dir, entry.Name))\n+\tout, err := root.Create(entry.Name)\n"},
+			Progression: cases.Progression{Standing: cases.StandingOpen},
+		},
+	}
+}
+
+func sampleDisclosure(ref, repo, title string, age time.Duration, needs ...cases.Need) *cases.Case {
+	sent := time.Now().Add(-age * day)
+	c := &cases.Case{
+		Kind: cases.KindDisclosure, Ref: ref, State: cases.Waiting, Confidential: true, Severity: vuln.Medium, Title: title, Due: sent.Add(90 * day),
+		Disclosure: &cases.Disclosure{
+			File: ref + ".md", Repo: repo, GHSA: ref, Stage: cases.StageDraft, Needs: needs, Submitted: sent, Deadline: sent.Add(90 * day), SilentSince: sent.Add(9 * day),
+			Milestones: []cases.Milestone{{At: sent.Add(9 * day), Text: "The maintainers accepted the report"}},
+		},
+	}
+	if len(needs) > 0 {
+		c.State, c.Reasons = cases.Open, []cases.Reason{{Rule: "nudge", Text: "silent for too long"}}
+	}
+	return c
+}
+
 func (s *site) must(_ desk.Outcome, err error) {
 	s.t.Helper()
 	s.check(err)
@@ -143,6 +177,9 @@ func samplePages() [][2]string {
 		{"inbox-empty", "/?q=nothing+like+this"},
 		{"case-cve", "/cases/CVE-2099-1001?at=1"},
 		{"case-issue", "/cases/acme%2Fgateway%231?at=6"},
+		{"case-finding", "/cases/F-7K2M9QXA?at=4"},
+		{"case-disclosure", "/cases/GHSA-2222-3333-4444?at=7"},
+		{"packets", "/packets"},
 		{"filtered", "/filtered"},
 		{"overview", "/overview"},
 		{"outbox", "/outbox"},

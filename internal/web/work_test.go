@@ -1,7 +1,9 @@
 package web_test
 
 import (
+	"html"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -172,4 +174,46 @@ func TestOtherAnswersToAnIssue(t *testing.T) {
 	triager.do("reply", s.handles(ref), "text", "Thanks.").want(http.StatusOK, "1 sent")
 	triager.do("override", s.handles(ref), "class", "close").want(http.StatusOK, "sent")
 	s.wantState(cases.Closed, ref)
+}
+
+func TestPacketsAreViewedAndDownloaded(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	granted := s.signIn(cases.Viewer, true)
+	granted.get("/packets").want(http.StatusOK, "no findings")
+	s.add(sampleFinding())
+
+	links := regexp.MustCompile(`href="(/packets/[^"]+)"`).FindAllStringSubmatch(granted.get("/packets").body+granted.get("/cases/D-1").body, -1)
+	if len(links) < 6 {
+		t.Fatalf("the pages have %d links to packets", len(links))
+	}
+	for _, link := range links {
+		path := html.UnescapeString(link[1])
+		got := granted.get(path).want(http.StatusOK)
+		if strings.Contains(got.body, "plugin/load.go") == strings.Contains(path, "executive") {
+			t.Errorf("%s is the wrong cut", path)
+		}
+		if saved := strings.HasPrefix(got.header.Get("Content-Disposition"), "attachment"); saved != strings.Contains(path, "download") {
+			t.Errorf("%s is saved: %t", path, saved)
+		}
+		s.signIn(cases.Admin, false).get(path).want(http.StatusForbidden)
+	}
+	granted.get("/packets/docx").want(http.StatusBadRequest)
+	granted.get("/packets/html?cut=exec").want(http.StatusBadRequest)
+}
+
+func TestAReminderIsDraftedForApproval(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	byHand := sampleDisclosure("by-mail", "orchard", "Sent by mail", 40, cases.NeedNudge)
+	byHand.Disclosure.ByHand, byHand.Disclosure.GHSA, byHand.Disclosure.Contact = true, "", "security@example.org"
+	s.add(sampleDisclosure("GHSA-2222-3333-4444", "orchard/parser", "Sent through GitHub", 40, cases.NeedNudge), byHand)
+	triager := s.signIn(cases.Triager, true)
+	triager.get("/overview").want(http.StatusOK, "orchard/parser", "deadline in 50 days")
+	triager.get("/cases/D-1").want(http.StatusOK, "Draft a reminder", "accepted the report")
+	triager.do("remind", s.handles("D-1"), "back", "/cases/D-1").want(http.StatusOK, "Drafted reply", "Approve and send")
+	triager.do("remind", s.handles("D-2"), "back", "/cases/D-2").want(http.StatusBadRequest, "send this to security@example.org yourself")
+	if writes := s.hub.Writes(); len(writes) > 0 {
+		t.Errorf("sent without approval: %v", writes)
+	}
 }

@@ -140,4 +140,3 @@ if (document.body.dataset.here) history.replaceState(null, "", document.body.dat
 if (list) watchList();
 watchDialogs();
 submitOnce();
-document.body.dataset.ready = "";
