@@ -30,6 +30,7 @@ func main() {
 		scopeSpeedCommand(),
 		runCommand(),
 		deskCommand(),
+		webCommand(),
 		intakeCommand(),
 		gitstoreCommand(),
 	)
