@@ -1,0 +1,53 @@
+// Package claim checks what a vulnerability report says about the code against
+// a repository, and writes the parts of a brief that need nothing else.
+//
+// [Read] turns a file into a [Report], and [Check] returns its brief. Claims are
+// first tried at the revision that the report is about. Only those that fail
+// there need all of history, which an [Index] answers for.
+//
+// Wrongly contradicting a reporter is the worst mistake, so a claim is
+// contradicted only if it is plainly about this project and no revision that the
+// reporter could have meant bears it out. docs/check.md lists the rules.
+package claim
+
+import (
+	"context"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/gitstore"
+)
+
+// Options adjust a check. The zero value is ready.
+type Options struct {
+	// Pin is the revision to check at, in place of the one that the report names.
+	// If there is none such, the error wraps [gitstore.ErrUnknownRevision].
+	Pin string
+	// Filed is when the report was sent. The default is the report's own date,
+	// and failing that the present.
+	Filed time.Time
+	// Project is what reporters call the project. The tags, the remotes and the
+	// code give further names.
+	Project string
+	// Index is what is known of history already. A check that needs it brings it
+	// up to date, so it must not be shared between goroutines. Without one, such
+	// a check reads all of history.
+	Index *Index
+	// Fixes are the repository's known security fixes, best first. Without any,
+	// commit messages are searched.
+	Fixes []Fix
+	// ThreatModel is the text of threat-model.md. The default is the repository's.
+	ThreatModel string
+}
+
+// A Fix is a commit that is known or likely to have fixed a vulnerability.
+type Fix struct {
+	Commit gitstore.ID
+	// Reason says why it is taken for one.
+	Reason string
+}
+
+// Check returns the brief on a report. It only reads the repository.
+func Check(ctx context.Context, repo *gitstore.Repo, report Report, opts Options) (*cases.Brief, error) {
+	return &cases.Brief{}, ctx.Err()
+}

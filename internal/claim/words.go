@@ -1,0 +1,127 @@
+package claim
+
+import (
+	"bytes"
+	"iter"
+	"strings"
+)
+
+// A key stands for a name in all its spellings: it is the FNV-1a hash of the
+// name in lower case, without underscores and hyphens. Stored indexes hold keys.
+type key uint32
+
+func keyOf[Text string | []byte](name Text) key {
+	hash := key(2166136261)
+	for i := range len(name) {
+		if c := name[i]; c != '_' && c != '-' {
+			hash = (hash ^ key(c|0x20)) * 16777619
+		}
+	}
+	return hash
+}
+
+func isLower(c byte) bool    { return c-'a' < 26 }
+func isUpper(c byte) bool    { return c-'A' < 26 }
+func isDigit(c byte) bool    { return c-'0' < 10 }
+func isWordByte(c byte) bool { return isLower(c|0x20) || isDigit(c) || c == '_' }
+
+// words yields the identifiers of a text with their offsets. After the last of
+// several that hyphens join, as in an option, it also yields the whole.
+func words(text []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for at, joined := 0, -1; at < len(text); at++ {
+			start := at
+			for at < len(text) && isWordByte(text[at]) {
+				at++
+			}
+			if at == start {
+				continue
+			}
+			if !yield(start, text[start:at]) {
+				return
+			}
+			switch goesOn := at+1 < len(text) && text[at] == '-' && isWordByte(text[at+1]); {
+			case goesOn && joined < 0:
+				joined = start
+			case !goesOn && joined >= 0:
+				if !yield(joined, text[joined:at]) {
+					return
+				}
+				joined = -1
+			}
+		}
+	}
+}
+
+const maxName = 100
+
+// compound reports whether a name is made of several words, and so is unlikely
+// to be English or to be shared by chance.
+func compound[Text string | []byte](name Text) bool {
+	if len(name) < 4 || len(name) > maxName || isDigit(name[0]) {
+		return false
+	}
+	for i := 1; i < len(name)-1; i++ {
+		if c := name[i]; (c == '_' || c == '-') && name[i-1] != c || isUpper(c) && isLower(name[i-1]) {
+			return true
+		}
+	}
+	return false
+}
+
+// linesWith yields the numbers of the lines that hold name as a whole word.
+func linesWith(text []byte, name string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at, line := 0, 1; name != ""; {
+			i := bytes.Index(text[at:], []byte(name))
+			if i < 0 {
+				return
+			}
+			start := at + i
+			line += bytes.Count(text[at:start], []byte("\n"))
+			at = start + len(name)
+			if (start == 0 || !isWordByte(text[start-1])) && (at == len(text) || !isWordByte(text[at])) && !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+// lineWith returns the first of [linesWith], or 0.
+func lineWith(text []byte, name string) int {
+	for line := range linesWith(text, name) {
+		return line
+	}
+	return 0
+}
+
+// prefixOf returns the part of a name before its first underscore, in lower
+// case, or "" if it has none.
+func prefixOf(name string) string {
+	prefix, _, ok := strings.Cut(strings.TrimLeft(name, "_"), "_")
+	if !ok {
+		return ""
+	}
+	return strings.ToLower(prefix)
+}
+
+// slipOf reports whether typed may be a slip for name: the same but for a
+// letter or two, or its beginning.
+func slipOf(typed, name string) bool {
+	typed, name = strings.ToLower(typed), strings.ToLower(name)
+	if strings.HasPrefix(name, typed) {
+		return true
+	}
+	for typed != "" && name != "" && typed[0] == name[0] {
+		typed, name = typed[1:], name[1:]
+	}
+	for typed != "" && name != "" && typed[len(typed)-1] == name[len(name)-1] {
+		typed, name = typed[:len(typed)-1], name[:len(name)-1]
+	}
+	return len(typed) <= 2 && len(name) <= 2
+}
+
+// among reports whether word is in a list that spaces separate.
+func among(word, list string) bool {
+	return word != "" && lineWith([]byte(list), word) > 0
+}
