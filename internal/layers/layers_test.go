@@ -25,7 +25,7 @@ var floors = []floor{
 	{"the desk", false, "desk worker"},
 	{"jobs", true, "watch setup intake disclosure packet history threat claim"},
 	{"the way out", false, "outbox"},
-	{"judges", false, "scope guard patch symbols rank"},
+	{"judges", false, "scope guard patch symbols rank filetree fork"},
 	{"the outside world", true, "ledger github feed llm notify gitstore sarif"},
 	{"ground", false, "cases vuln config redact escape yamlfile gitcmd privatefs"},
 }
