@@ -14,6 +14,7 @@ type Scanner struct {
 	set           *Set
 	vocabularies  map[symbols.Language]*vocabulary
 	differ        patch.Differ
+	edits         []patch.Edit
 	regions       []region
 	before, after reader
 }
@@ -56,6 +57,7 @@ func (s *Scanner) List(path string, content []byte) []Guard {
 // file of no known language it counts lines only.
 func (s *Scanner) Compare(path string, before, after []byte) FileChange {
 	edits := s.differ.Diff(before, after)
+	s.edits = edits
 	change := FileChange{Path: path}
 	change.Added, change.Removed = patch.Count(edits)
 	v := s.vocabulary(path)
@@ -96,6 +98,10 @@ func (s *Scanner) Compare(path string, before, after []byte) FileChange {
 	}
 	return change
 }
+
+// Edits returns the changed lines that the last call of [Scanner.Compare]
+// found. They are valid until the next.
+func (s *Scanner) Edits() []patch.Edit { return s.edits }
 
 // read makes both readers hold the first region. A comment or string that runs
 // past its end on either side widens it, perhaps over the regions after it.
