@@ -227,9 +227,9 @@ func TestDisclosureFromReportToCVE(t *testing.T) {
 	}
 
 	r.hub.Advance(r.ahead)
-	reminder := decodeLines[map[string]string](t, r.run(0, "disclosures", "remind", id, "--json").stdout)[0]
+	wantText(t, r.run(0, "disclosures", "remind", id).stdout, "following up", "JST")
 	r.hub.Inject(githubtest.Fault{Method: "POST", Times: 1, Effect: githubtest.DropReply()})
-	r.run(0, "outbox", "send", reminder["effect"])
+	r.run(0, "approve", id)
 	r.run(0, "run")
 	if comments := r.repo.AdvisoryComments(id); len(comments) != 1 || !strings.Contains(comments[0].Body, "following up") {
 		t.Fatalf("the comments are %v", comments)

@@ -208,7 +208,7 @@ func (s *Status) reason(need cases.Need) cases.Reason {
 	case cases.NeedSending:
 		reason.Text = "a draft that can be sent now"
 	case cases.NeedFile:
-		reason.Text = d.File + " is gone from the folder: put it back, or decide the case"
+		reason.Text = d.File + " is gone, or now tracks another report: put it back, or decide the case"
 	}
 	return reason
 }
