@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +19,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/config"
-	"docket/internal/desk"
+	"docket/internal/ledger"
 )
 
 func webCommand() *cobra.Command {
@@ -33,7 +36,7 @@ func webCommand() *cobra.Command {
 				if err := r.fillLedger(cmd.Context(), args, size); err != nil {
 					return err
 				}
-				if err := r.decideSome(cmd.Context(), size/10); err != nil {
+				if err := r.workThrough(cmd.Context(), database, size); err != nil {
 					return err
 				}
 				return r.timePages(cmd.Context(), append(pagePaths(size), more...), size, runs)
@@ -56,32 +59,35 @@ func pagePaths(size int) []string {
 	}
 }
 
-// decideSome decides cases, so that the overview has responses to sum up.
-func (r *rig) decideSome(ctx context.Context, n int) error {
-	workspace, err := config.Load(ctx, config.Options{Dir: r.dir, Getenv: r.getenv})
+// workThrough filters a third of the cases and decides another, so that every
+// page has its full load. It also ends the watch, which the server would rerun.
+func (r *rig) workThrough(ctx context.Context, database string, size int) error {
+	open, location := ledger.OpenSQLite, filepath.Join(r.dir, ".docket", config.LedgerFile)
+	if database != "" {
+		open, location = ledger.OpenPostgres, database
+	}
+	l, err := open(ctx, location, time.Now)
 	if err != nil {
 		return err
 	}
-	d, err := desk.Open(ctx, workspace, desk.Options{})
-	if err != nil {
-		return err
-	}
-	defer d.Close()
-	names := make([]string, n)
-	for i := range names {
-		names[i] = cases.ID(10 * (i + 1)).String()
-	}
-	_, err = d.Decide(ctx, desk.Person{Name: "maintainer"}, names, "in")
-	return err
-}
-
-func (r *rig) getenv(name string) (value string) {
-	for _, entry := range r.env {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
+	defer l.Close()
+	err = l.Update(ctx, func(tx *ledger.Tx) error {
+		for id := cases.ID(1); int(id) <= size; id++ {
+			c, err := tx.Case(ctx, id)
+			switch {
+			case err == nil && id%3 == 1:
+				c.State = cases.Filtered
+				err = tx.Save(ctx, c, cases.Logged(cases.EventFiltered, "for the benchmark"))
+			case err == nil && id%3 == 2:
+				err = tx.Save(ctx, c, c.Decide(cases.Disposition{Outcome: cases.Fixed}, "maintainer", tx.Now()))
+			}
+			if err != nil {
+				return err
+			}
 		}
-	}
-	return value
+		return nil
+	})
+	return errors.Join(err, os.WriteFile(filepath.Join(r.dir, config.FileName), []byte("project: {name: bench}\n"), 0o600))
 }
 
 func (r *rig) timePages(ctx context.Context, paths []string, size, runs int) error {
@@ -104,7 +110,7 @@ func (r *rig) timePages(ctx context.Context, paths []string, size, runs int) err
 	for _, path := range paths {
 		times := make([]time.Duration, runs)
 		for run := range times {
-			target := address + strings.ReplaceAll(path, "CASE", cases.ID(1+run*(size/runs)).String())
+			target := "http://" + address + strings.ReplaceAll(path, "CASE", cases.ID(1+run*(size/runs)).String())
 			if times[run], err = timePage(ctx, target, strings.TrimSpace(string(token))); err != nil {
 				return err
 			}

@@ -16,6 +16,8 @@ import (
 type journal struct {
 	mu   sync.Mutex
 	read int64
+	// merges is set while the courses lack a merge that was read.
+	merges bool
 	// courses is indexed by case id.
 	courses []course
 	turns   []turn
@@ -53,23 +55,17 @@ func (d *Desk) consult(ctx context.Context, look func(*journal)) error {
 	j := &d.journal
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	read, merges := j.read, false
-	var err error
-	for entry, readErr := range d.ledger.Entries(ctx, j.read) {
-		if err = readErr; err != nil {
-			break
+	for entry, err := range d.ledger.Entries(ctx, j.read) {
+		if err != nil {
+			return fmt.Errorf("read the log: %w", err)
 		}
 		j.add(entry)
-		read, merges = entry.Seq, merges || entry.Type == cases.EventMerged
 	}
-	if err == nil && merges {
-		err = j.dropMerged(ctx, d.ledger.Reader)
+	if j.merges {
+		if err := j.dropMerged(ctx, d.ledger.Reader); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		j.read, j.courses, j.turns = 0, nil, nil
-		return fmt.Errorf("read the log: %w", err)
-	}
-	j.read = read
 	look(j)
 	return nil
 }
@@ -82,6 +78,7 @@ func (j *journal) course(id cases.ID) *course {
 }
 
 func (j *journal) add(e ledger.Entry) {
+	j.read, j.merges = e.Seq, j.merges || e.Type == cases.EventMerged
 	c, at := j.course(e.Case), e.At.Unix()
 	if c.opened != 0 && c.answered == 0 && !e.ByRule && isResponse(e.Type) {
 		c.answered = at
@@ -115,6 +112,7 @@ func (j *journal) dropMerged(ctx context.Context, r ledger.Reader) error {
 	for _, id := range ids {
 		j.course(id).merged = true
 	}
+	j.merges = err != nil
 	return err
 }
 
