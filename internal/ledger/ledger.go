@@ -49,6 +49,8 @@ type dialect interface {
 	match(terms, excluded []cases.Term, bind func(value any) string) string
 	// lacks returns a condition that holds where the place in column fails a match.
 	lacks(column, match string) string
+	// unowned returns a condition that holds where the place in column has no owner.
+	unowned(column string) string
 }
 
 func open(ctx context.Context, d dialect, readers, writer *sql.DB, now Clock) (*Ledger, error) {

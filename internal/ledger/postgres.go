@@ -108,6 +108,10 @@ func hasTerms(bind func(any) string, terms ...cases.Term) string {
 	return "words @@ " + bind(strings.Join(words, " & ")) + "::tsquery" + strings.Join(phrases, "")
 }
 
+func (postgres) unowned(column string) string {
+	return "NOT EXISTS (SELECT 1 FROM cases AS owned WHERE owned.place = " + column + " AND owned.owner IS NOT NULL)"
+}
+
 // lacks avoids NOT IN, which takes quadratic time once its list outgrows memory.
 func (postgres) lacks(column, match string) string {
 	return "NOT EXISTS (SELECT 1 FROM case_search AS unwanted WHERE unwanted.rowid = " + column + " AND " + match + ")"

@@ -117,7 +117,7 @@ func (r Reader) filter(s *selection, q cases.Query) {
 		s.where(s.column + " IN (SELECT place FROM cases WHERE owner = " + s.bind(folded(q.Owner)) + ")")
 	}
 	if q.Unowned {
-		s.where("NOT EXISTS (SELECT 1 FROM cases AS owned WHERE owned.place = " + s.column + " AND owned.owner IS NOT NULL)")
+		s.where(r.dialect.unowned(s.column))
 	}
 	if len(q.Terms) > 0 {
 		return // their match has the excluded ones too

@@ -79,6 +79,11 @@ func (s sqlite) lock(ctx context.Context, name string, _ func()) (func(), error)
 
 func (sqlite) indexSQL() string { return `INSERT INTO case_search (rowid, words) VALUES ($1, $2)` }
 
+// unowned reads the index of owners once, where NOT EXISTS would read every row.
+func (sqlite) unowned(column string) string {
+	return column + " NOT IN (SELECT place FROM cases WHERE owner IS NOT NULL)"
+}
+
 func (sqlite) lacks(column, match string) string {
 	return column + " NOT IN (SELECT rowid FROM case_search WHERE " + match + ")"
 }

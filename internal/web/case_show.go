@@ -6,9 +6,11 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"docket/internal/cases"
 	"docket/internal/desk"
+	"docket/internal/escape"
 )
 
 // drift is how far a case may have moved in its listing, and still be found there.
@@ -63,6 +65,14 @@ func (s *Server) showCase(w http.ResponseWriter, r *http.Request, who desk.Perso
 		return err
 	}
 	return render(s, w, r, who, view{template: "case", Title: file.Case.Label(), Section: "inbox"}, p)
+}
+
+// Heading is the title, unless that was cut from the text and would only repeat it.
+func (p *casePage) Heading() string {
+	if strings.HasPrefix(escape.Line(p.Case.Body), strings.TrimSuffix(escape.Line(p.Case.Title), "…")) {
+		return p.Case.Ref
+	}
+	return p.Case.Title
 }
 
 // Others lists the effects but for a draft that the page offers for editing.

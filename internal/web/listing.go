@@ -112,7 +112,7 @@ func sheetOf(l listing, q cases.Query, found cases.Page) sheet {
 		case c.Suggestion != nil && !c.Suggestion.Disposition.IsZero():
 			r.Why = "suggested: " + ruling(c.Suggestion.Disposition)
 		case len(c.Reasons) > 0:
-			r.Why = headline(c).Text
+			r.Why = c.Reasons[0].Text
 		}
 		s.Rows = append(s.Rows, r)
 	}
@@ -126,14 +126,4 @@ func sheetOf(l listing, q cases.Query, found cases.Page) sheet {
 		s.Next = l.URL()
 	}
 	return s
-}
-
-// headline picks the reason that says most: that a keyword matched says least.
-func headline(c *cases.Case) cases.Reason {
-	for _, reason := range c.Reasons {
-		if reason.Rule != "keyword" {
-			return reason
-		}
-	}
-	return c.Reasons[0]
 }
