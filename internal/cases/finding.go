@@ -56,7 +56,7 @@ type Finding struct {
 	Chain             bool      `json:"chain,omitzero"`
 	Constituents      []string  `json:"constituent_findings,omitempty"`
 
-	Progression Progression `json:",inline"`
+	Progression
 }
 
 // A Progression is what became of a finding over the passes of a review, or over

@@ -131,7 +131,7 @@ func (a *app) runPacket(ctx context.Context, flags packetFlags) error {
 func (a *app) printPacket(p *packet.Packet, saved *render.Saved) error {
 	if a.json {
 		return emit(a.out, struct {
-			Saved    *render.Saved    `json:",inline"`
+			*render.Saved
 			Pass     int              `json:"pass"`
 			Totals   packet.Totals    `json:"totals"`
 			Risk     []packet.RiskRow `json:"risk"`
@@ -162,7 +162,7 @@ func (a *app) printFinding(file *desk.File) {
 	}
 	a.startSection("Finding")
 	var list facts
-	list.add("standing", string(f.Progression.Standing))
+	list.add("standing", string(f.Standing))
 	list.add("priority", packet.Priority(f))
 	list.add("risk score", packet.Score(f))
 	list.add("location", strings.Join(f.Locations, ", "))

@@ -83,3 +83,11 @@ func TestFailedScanIsNeverClean(t *testing.T) {
 	}
 	o.run(0, "packet", o.write("scan.sarif", scanOf(1, true)))
 }
+
+func TestSecretThatAScannerQuotesIsNotKept(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "")
+	o.write("scan.sarif", strings.Replace(scanOf(1, true, "found:plainword 1 plainword"), "lint", "secret-finder", 1))
+	o.run(0, "import", "scan.sarif")
+	wantNoText(t, o.run(0, "show", "D-1", "--json").stdout+o.run(0, "packet", "scan.sarif", "--output", "-").stdout, "plainword")
+}

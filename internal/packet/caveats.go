@@ -19,7 +19,7 @@ func banners(state *workspace.State, entries []*Entry, failures int) []Banner {
 			"The code had uncommitted changes, so the commit alone will not recreate what was reviewed."})
 	}
 	elsewhere := func(e *Entry) bool {
-		return e.Section != "" && e.Section != SectionUnconfirmed && e.Finding.Snapshot != state.Snapshot
+		return e.Section != "" && e.Section != SectionUnconfirmed && e.Snapshot != state.Snapshot
 	}
 	if state.Snapshot != "" && slices.ContainsFunc(entries, elsewhere) {
 		list = append(list, Banner{"WARNING — MIXED SNAPSHOTS:",
@@ -40,12 +40,15 @@ func (p *Packet) gaps() []string {
 			gaps = append(gaps, fmt.Sprintf(text, Count(n, "finding")))
 		}
 	}
-	carried := p.where(func(e *Entry) bool { return e.Finding.Progression.Archived })
+	carried := p.where(func(e *Entry) bool { return e.Archived })
 	add(len(p.In(SectionUnconfirmed)), "Not confirmed by running the code: %s.")
 	add(len(carried), "Carried from an earlier pass without a new look: %s.")
 	add(len(p.Capped()), "No longer retried, having reached the retry cap: %s.")
 	add(len(p.In(SectionChains)), "Exploit chains, reasoned from their parts and not run end to end: %s.")
-	return append(gaps, "The sources do not record which code was examined, so the lack of a finding does not show that a part is sound.")
+	if n := p.Totals.NotFindings; n > 0 {
+		gaps = append(gaps, "Found among the findings, but not in the form of one: "+Count(n, "file")+".")
+	}
+	return append(gaps, "No source records which code was examined: the lack of a finding does not show that a part is sound.")
 }
 
 func staleSnapshot(state *workspace.State) string {

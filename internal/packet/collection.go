@@ -62,10 +62,10 @@ func (c *Collection) fail(name, why string) { c.failures = append(c.failures, na
 type Entry struct {
 	// ShortID, such as F-7K2M9QXA, derives from the id under which the bug was
 	// first seen.
-	ShortID string         `json:"short_id"`
-	Section Section        `json:"section,omitempty"`
-	State   State          `json:"state,omitempty"`
-	Finding *cases.Finding `json:",inline"`
+	ShortID string  `json:"short_id"`
+	Section Section `json:"section,omitempty"`
+	State   State   `json:"state,omitempty"`
+	*cases.Finding
 
 	Parts []Part `json:"constituents,omitempty"`
 	// Cautions qualify the patch.
@@ -107,7 +107,7 @@ func freeName(name string, taken func(string) bool) string {
 func separateIDs(entries []*Entry) {
 	byAge := slices.Clone(entries)
 	slices.SortStableFunc(byAge, func(a, b *Entry) int {
-		return cmp.Compare(a.Finding.Progression.FirstPass, b.Finding.Progression.FirstPass)
+		return cmp.Compare(a.FirstPass, b.FirstPass)
 	})
 	taken := make(map[string]bool, len(entries))
 	for _, e := range byAge {

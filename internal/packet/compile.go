@@ -87,10 +87,10 @@ func byRisk(a, b *Entry) int {
 func (e *Entry) place() (State, Section) {
 	f := e.Finding
 	state, section := category(f.Patch)
-	switch standing := f.Progression.Standing; {
+	switch standing := f.Standing; {
 	case standing == cases.StandingDismissed:
 		return "", ""
-	case standing == cases.StandingResolved && f.Progression.Archived:
+	case standing == cases.StandingResolved && f.Archived:
 		section = ""
 	case standing == cases.StandingUnconfirmed:
 		state, section = Unconfirmed, SectionUnconfirmed
@@ -124,25 +124,25 @@ func (e *Entry) cautions(halted bool) []string {
 			cautions = append(cautions, caution)
 		}
 	}
-	patch := e.Finding.Patch
+	patch := e.Patch
 	bypassed := patch.Reattack == cases.ReattackBypassed
 	verified := patch.Status == cases.PatchVerified && !bypassed
 	add(bypassed, "A second attack got past this patch.")
 	add(verified && patch.Reattack != cases.ReattackHeld, "The patch is marked verified, but no failed re-attack is recorded.")
 	add(verified && patch.Diff == "", "The patch is marked verified, but no diff is recorded.")
 	add(verified && halted, "The patch is marked verified, but the code was not frozen while it was tested.")
-	add(patch.Base != "" && patch.Base != e.Finding.Snapshot,
+	add(patch.Base != "" && patch.Base != e.Snapshot,
 		"The diff was made against a different snapshot, and may not apply cleanly to the discovery snapshot.")
 	return cautions
 }
 
 func (c *Collection) parts(chain *Entry) []Part {
 	var parts []Part
-	for _, id := range chain.Finding.Constituents {
+	for _, id := range chain.Constituents {
 		part := Part{ID: id, Status: "not found"}
 		if e := c.byID[id]; e != nil {
-			part.ShortID, part.Status = e.ShortID, cmp.Or(string(e.State), string(e.Finding.Dismissal))
-			if e.State != "" && e.Finding.Repro.Status == cases.Reproduced {
+			part.ShortID, part.Status = e.ShortID, cmp.Or(string(e.State), string(e.Dismissal))
+			if e.State != "" && e.Repro.Status == cases.Reproduced {
 				part.Status = "reproduced, " + part.Status
 			}
 		}
@@ -154,7 +154,7 @@ func (c *Collection) parts(chain *Entry) []Part {
 func (c *Collection) only(name string) (*Entry, error) {
 	var matches []*Entry
 	for _, e := range c.entries {
-		if strings.EqualFold(e.ShortID, name) || e.Finding.ID == name || e.Case != 0 && strings.EqualFold(e.Case.String(), name) {
+		if strings.EqualFold(e.ShortID, name) || e.ID == name || e.Case != 0 && strings.EqualFold(e.Case.String(), name) {
 			matches = append(matches, e)
 		}
 	}
@@ -165,11 +165,11 @@ func (c *Collection) only(name string) (*Entry, error) {
 		return nil, cases.Refuse("%q is the id of both %s and %s: name one of those", name, matches[0].ShortID, matches[1].ShortID)
 	}
 	e := matches[0]
-	if e.Finding.Progression.Standing == cases.StandingDismissed {
-		return nil, cases.Refuse("%s is excluded from the packet: %s", e.ShortID, e.Finding.Dismissal)
+	if e.Standing == cases.StandingDismissed {
+		return nil, cases.Refuse("%s is excluded from the packet: %s", e.ShortID, e.Dismissal)
 	}
 	if e.Section == "" {
-		_, e.Section = category(e.Finding.Patch)
+		_, e.Section = category(e.Patch)
 	}
 	return e, nil
 }
@@ -177,20 +177,20 @@ func (c *Collection) only(name string) (*Entry, error) {
 func (p *Packet) add(e *Entry) {
 	f := e.Finding
 	brief := Brief{
-		ShortID: e.ShortID, Title: f.Title, Rating: f.Rating(), Pass: f.Progression.LastPass, Change: f.Progression.Change,
-		Remarks: f.Progression.Remarks,
+		ShortID: e.ShortID, Title: f.Title, Rating: f.Rating(), Pass: f.LastPass, Change: f.Change,
+		Remarks: f.Remarks,
 	}
 	switch {
-	case f.Progression.Standing == cases.StandingResolved:
+	case f.Standing == cases.StandingResolved:
 		brief.Verified = f.Patch.Status == cases.PatchVerified
 		p.Resolved = append(p.Resolved, brief)
-	case f.Progression.Reversed:
+	case f.Reversed:
 		p.Reversed = append(p.Reversed, brief)
 	}
 	switch {
 	case e.Section != "":
 		p.Entries = append(p.Entries, e)
-	case f.Progression.Standing == cases.StandingResolved:
+	case f.Standing == cases.StandingResolved:
 		p.Totals.ResolvedEarlier++
 	default:
 		p.Totals.Excluded++
@@ -208,7 +208,7 @@ func risk(entries []*Entry) []RiskRow {
 	for _, rating := range []vuln.Severity{vuln.Critical, vuln.High, vuln.Medium, vuln.Low, vuln.None, vuln.Unknown} {
 		row := RiskRow{Rating: rating, States: map[State]int{}}
 		for _, e := range entries {
-			if e.Finding.Rating() == rating {
+			if e.Rating() == rating {
 				row.Total++
 				row.States[e.State]++
 			}

@@ -26,7 +26,7 @@ func (c *Collection) AddCases(ctx context.Context, r ledger.Reader) error {
 		e := &Entry{ShortID: known.Ref, Finding: f}
 		e.adopt(known)
 		c.entries, c.byID[f.ID] = append(c.entries, e), e
-		c.date, pass = max(c.date, known.Updated.UTC().Format(time.DateOnly)), max(pass, f.Progression.LastPass)
+		c.date, pass = max(c.date, known.Updated.UTC().Format(time.DateOnly)), max(pass, f.LastPass)
 	}
 	if pass > 0 {
 		c.review = &workspace.State{Pass: pass, Target: workspace.UnknownTarget}
@@ -82,7 +82,7 @@ func (c *Collection) Empty() bool { return len(c.entries) == 0 && len(c.failures
 func (c *Collection) AddDecisions(ctx context.Context, r ledger.Reader) error {
 	byKey := make(map[string]*Entry, len(c.entries))
 	for _, e := range c.entries {
-		byKey[e.Finding.Progression.Key] = e
+		byKey[e.Key] = e
 	}
 	for known, err := range r.Each(ctx, cases.Query{Kind: cases.KindFinding}) {
 		if err != nil {
@@ -92,7 +92,7 @@ func (c *Collection) AddDecisions(ctx context.Context, r ledger.Reader) error {
 			continue
 		}
 		// A decision whose basis has changed is about to be undone by the next import.
-		if e := byKey[known.Finding.Progression.Key]; e != nil {
+		if e := byKey[known.Finding.Key]; e != nil {
 			if reasonToReopen(known, e.Finding) != "" {
 				known.Decision = nil
 			}
@@ -104,10 +104,10 @@ func (c *Collection) AddDecisions(ctx context.Context, r ledger.Reader) error {
 
 func (e *Entry) adopt(c *cases.Case) {
 	e.Case, e.Owner, e.Decision = c.ID, c.Owner, c.Decision
-	p := &e.Finding.Progression
-	overruled := c.Finding.Progression.Standing == cases.StandingDismissed && c.State != cases.Filtered && c.State != cases.Closed
+	p := &e.Progression
+	overruled := c.Finding.Standing == cases.StandingDismissed && c.State != cases.Filtered && c.State != cases.Closed
 	if overruled && p.Standing == cases.StandingDismissed {
 		p.Standing, p.Reversed = cases.StandingUnconfirmed, false
-		p.Remarks = append(p.Remarks, "Its source says "+string(e.Finding.Dismissal)+", but a person keeps it open.")
+		p.Remarks = append(p.Remarks, "Its source says "+string(e.Dismissal)+", but a person keeps it open.")
 	}
 }

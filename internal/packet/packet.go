@@ -139,13 +139,13 @@ func (p *Packet) In(section Section) []*Entry {
 // Capped returns the unresolved entries that the review has stopped trying to reproduce.
 func (p *Packet) Capped() []*Entry {
 	return p.where(func(e *Entry) bool {
-		return e.Finding.Progression.Attempts >= p.RetryCap && e.Finding.Progression.Standing != cases.StandingResolved
+		return e.Attempts >= p.RetryCap && e.Standing != cases.StandingResolved
 	})
 }
 
 // TopRisks returns the n worst entries in the body that nobody has settled.
 func (p *Packet) TopRisks(n int) []*Entry {
-	top := p.where(func(e *Entry) bool { return e.State != Settled && e.Finding.Priority != vuln.Low })
+	top := p.where(func(e *Entry) bool { return e.State != Settled && e.Priority != vuln.Low })
 	return top[:min(n, len(top))]
 }
 
@@ -160,7 +160,7 @@ func (p *Packet) Changed(change cases.Change) []string {
 		}
 		return ids
 	}
-	for _, e := range p.where(func(e *Entry) bool { return e.Finding.Progression.Change == change }) {
+	for _, e := range p.where(func(e *Entry) bool { return e.Change == change }) {
 		ids = append(ids, e.ShortID)
 	}
 	return ids

@@ -23,7 +23,7 @@ func eachText(f *cases.Finding, visit func(text *string, code bool)) {
 	}
 	visit(&f.Snippet, true)
 	visit(&f.Patch.Diff, true)
-	for _, list := range [...][]string{f.Locations, f.Constituents, f.Progression.Remarks, f.Progression.Moved} {
+	for _, list := range [...][]string{f.Locations, f.Constituents, f.Remarks, f.Moved} {
 		for i := range list {
 			visit(&list[i], false)
 		}
@@ -71,7 +71,7 @@ func (p *Packet) redact(entries []*Entry, lists config.Redact) {
 
 func (e *Entry) redact(scrubber *scrub.Scrubber, cut Cut, counts scrub.Counts) {
 	f := e.Finding
-	f.Progression.Key, f.Progression.Source = "", ""
+	f.Key, f.Source = "", ""
 	if e.Section == "" {
 		// At most a brief of it is shown.
 		*f = cases.Finding{
@@ -113,5 +113,5 @@ func dropExploitDetail(f *cases.Finding) {
 		Patch: cases.Patch{Status: f.Patch.Status, Reattack: f.Patch.Reattack},
 		Chain: f.Chain, Constituents: f.Constituents, Progression: f.Progression,
 	}
-	f.Progression.Moved = nil
+	f.Moved = nil
 }

@@ -125,9 +125,9 @@ func (c *Collection) addBug(folded *fold.Fold, bug *fold.Bug, source string) *En
 	if f.Dismissal == cases.DuplicateEntry && folded.Original(f.DuplicateOf) == nil {
 		c.oddities = append(c.oddities, workspace.Remark{File: f.File, Text: "a duplicate of a finding that is not in the workspace"})
 	}
-	f.Progression.Source, f.Progression.Key = source, id
+	f.Source, f.Key = source, id
 	if len(bug.FirstID) < uniqueIDLength {
-		f.Progression.Key = source + "#" + id
+		f.Key = source + "#" + id
 	}
 	entry := &Entry{ShortID: shortID(id), Finding: f}
 	c.entries = append(c.entries, entry)
@@ -139,7 +139,7 @@ func (c *Collection) addBug(folded *fold.Fold, bug *fold.Bug, source string) *En
 func (c *Collection) findParts(ctx context.Context, w *workspace.Workspace, folded *fold.Fold, entries map[*fold.Bug]*Entry) error {
 	var wanted []string
 	for _, e := range c.entries {
-		wanted = append(wanted, e.Finding.Constituents...)
+		wanted = append(wanted, e.Constituents...)
 	}
 	if len(wanted) == 0 {
 		return nil
@@ -153,9 +153,9 @@ func (c *Collection) findParts(ctx context.Context, w *workspace.Workspace, fold
 		id := name
 		for range fold.MaxHops + 1 {
 			entry, next := entries[folded.Find(id)], mergedInto[id]
-			if entry != nil && (next == "" || !entry.Finding.Progression.Archived) {
+			if entry != nil && (next == "" || !entry.Archived) {
 				c.byID[name] = entry
-				if next = entry.Finding.DuplicateOf; entry.Finding.Dismissal != cases.DuplicateEntry {
+				if next = entry.DuplicateOf; entry.Dismissal != cases.DuplicateEntry {
 					break
 				}
 			}

@@ -70,12 +70,15 @@ func (c *Collection) addScan(file, digest string, scan *sarif.Scan) {
 	c.scope = append(c.scope, file+": "+Count(len(scan.Results), "result")+" from "+name)
 	c.totals.Read += len(scan.Results)
 
+	for i := range scan.Results {
+		removeSecrets(scan.Tool, &scan.Results[i])
+	}
 	if c.scanned == nil {
 		c.scanned = map[string]*Entry{}
 	}
 	for i, id := range identities(name, scan.Results) {
 		f := findingOf(scan, &scan.Results[i])
-		f.ID, f.File, f.Progression.Key, f.Progression.Source = id, file, id, name
+		f.ID, f.File, f.Key, f.Source = id, file, id, name
 		entry := c.scanned[id]
 		if entry == nil {
 			entry = &Entry{ShortID: shortID(id), Finding: f}
@@ -83,7 +86,7 @@ func (c *Collection) addScan(file, digest string, scan *sarif.Scan) {
 			continue
 		}
 		// Two files report it. If either has it live, it is.
-		if c.totals.OlderCopies++; entry.Finding.Dismissal != "" {
+		if c.totals.OlderCopies++; entry.Dismissal != "" {
 			entry.Finding = f
 		}
 	}
@@ -97,8 +100,8 @@ func identities(source string, results []sarif.Result) []string {
 	uses := map[string]int{}
 	for i := range results {
 		r, place := &results[i], firstPlace(&results[i])
-		anchor := cmp.Or(strings.Join(strings.Fields(snippet(source, r)), " "), r.Fingerprint)
-		ids[i], anchored[i] = digestOf(source, r.Rule, place.Path, redact.Secrets(r.Message), anchor), anchor != ""
+		anchor := cmp.Or(strings.Join(strings.Fields(place.Snippet), " "), r.Fingerprint)
+		ids[i], anchored[i] = digestOf(source, r.Rule, place.Path, r.Message, anchor), anchor != ""
 		uses[ids[i]]++
 	}
 	repeats := map[string]int{}
@@ -125,32 +128,36 @@ func firstPlace(r *sarif.Result) sarif.Place {
 	return r.Places[0]
 }
 
-// snippet returns the code at a result's place, without secrets. A scanner that
+// removeSecrets cleans a result before anything is derived from it. A scanner that
 // looks for secrets quotes them bare, in no shape that could be recognised.
-func snippet(tool string, r *sarif.Result) string {
-	code := firstPlace(r).Snippet
-	about := strings.ToLower(tool + " " + r.Rule + " " + r.Title + " " + strings.Join(r.Tags, " "))
-	if slices.ContainsFunc(r.CWEs, func(cwe vuln.CWE) bool { return cwe == 259 || cwe == 321 || cwe == 798 }) ||
-		slices.ContainsFunc([]string{"secret", "leaks", "trufflehog", "credential", "password"}, func(word string) bool { return strings.Contains(about, word) }) {
-		return ""
+func removeSecrets(tool string, r *sarif.Result) {
+	about := strings.ToLower(strings.Join(append([]string{tool, r.Rule, r.RuleName, r.Title}, r.Tags...), " "))
+	findsSecrets := slices.ContainsFunc(r.CWEs, func(cwe vuln.CWE) bool { return cwe == 259 || cwe == 321 || cwe == 798 }) ||
+		slices.ContainsFunc([]string{"secret", "gitleaks", "trufflehog", "credential", "password"},
+			func(word string) bool { return strings.Contains(about, word) })
+	for i := range r.Places {
+		place := &r.Places[i]
+		if quoted := strings.TrimSpace(place.Snippet); findsSecrets && quoted != "" {
+			r.Message, place.Snippet = strings.ReplaceAll(r.Message, quoted, "[REDACTED:secret]"), ""
+		}
+		place.Snippet = redact.Secrets(place.Snippet)
 	}
-	return redact.Secrets(code)
+	r.Title, r.Message = redact.Secrets(strings.TrimSpace(r.Title)), redact.Secrets(strings.TrimSpace(r.Message))
 }
 
 func findingOf(scan *sarif.Scan, r *sarif.Result) *cases.Finding {
-	message := redact.Secrets(strings.TrimSpace(r.Message))
-	headline, _, _ := strings.Cut(message, "\n")
+	headline, _, _ := strings.Cut(r.Message, "\n")
 	f := &cases.Finding{
 		Tool: scan.Tool, Rule: r.Rule, Snapshot: scan.Revision, Severity: r.Severity, CWEs: r.CWEs,
-		Title:       escape.Truncate(cmp.Or(redact.Secrets(strings.TrimSpace(r.Title)), headline, r.Rule, "(untitled)"), maxTitle),
-		Description: message, Mitigation: strings.TrimSpace(r.Help), Snippet: snippet(scan.Tool, r),
+		Title:       escape.Truncate(cmp.Or(r.Title, headline, r.RuleName, r.Rule, "(untitled)"), maxTitle),
+		Description: r.Message, Mitigation: strings.TrimSpace(r.Help), Snippet: firstPlace(r).Snippet,
 		Dismissal: [...]cases.Dismissal{
 			sarif.NotAProblem: cases.NotAProblem, sarif.Absent: cases.GoneFromScan, sarif.Suppressed: cases.Suppressed,
 		}[r.Status],
 	}
-	f.Progression.Standing = fold.Judge(f)
+	f.Standing = fold.Judge(f)
 	if r.Justification != "" {
-		f.Progression.Remarks = []string{"The suppression says: " + r.Justification}
+		f.Remarks = []string{"The suppression says: " + r.Justification}
 	}
 	for _, place := range r.Places {
 		if place.Line > 0 {

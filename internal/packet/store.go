@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -31,7 +32,7 @@ func (i *Import) String() string {
 	var parts []string
 	add := func(n int, what string) {
 		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, what))
+			parts = append(parts, humanize.Comma(int64(n))+" "+what)
 		}
 	}
 	add(i.Opened, "new")
@@ -41,7 +42,7 @@ func (i *Import) String() string {
 	add(i.Unchanged, "unchanged")
 	account := strings.TrimSuffix(Count(i.Findings, "finding")+": "+strings.Join(parts, ", "), ": ")
 	if i.Missing > 0 {
-		account += fmt.Sprintf("; %d from before not seen, and kept", i.Missing)
+		account += "; " + humanize.Comma(int64(i.Missing)) + " from before not seen, and kept"
 	}
 	return account
 }
@@ -59,7 +60,7 @@ func Store(ctx context.Context, tx *ledger.Tx, c *Collection) (*Import, error) {
 			s.names[strings.ToLower(name)] = true
 		}
 		if known.Finding != nil {
-			s.byKey[known.Finding.Progression.Key], stored = known, append(stored, known)
+			s.byKey[known.Finding.Key], stored = known, append(stored, known)
 		}
 	}
 	slices.SortStableFunc(c.entries, byRisk)
@@ -88,7 +89,7 @@ func (s *store) mirror(ctx context.Context, src *source, entries []*Entry, store
 	// An old scan that is imported again must not undo what a newer one said.
 	stale := seen && !src.editable
 	for _, e := range entries {
-		if e.Finding.Progression.Source == src.name {
+		if e.Source == src.name {
 			if err := s.put(ctx, e, stale); err != nil {
 				return err
 			}
@@ -110,7 +111,7 @@ func (s *store) mirror(ctx context.Context, src *source, entries []*Entry, store
 
 func (s *store) put(ctx context.Context, e *Entry, stale bool) error {
 	f := e.Finding
-	known := s.byKey[f.Progression.Key]
+	known := s.byKey[f.Key]
 	eachText(f, func(text *string, _ bool) { *text = strings.ToValidUTF8(redact.Secrets(*text), "\ufffd") })
 	s.Findings++
 	switch {
@@ -123,21 +124,21 @@ func (s *store) put(ctx context.Context, e *Entry, stale bool) error {
 		// It is counted with the others that the scan lacks.
 		return nil
 	}
-	s.present[f.Progression.Key] = true
+	s.present[f.Key] = true
 	return s.update(ctx, known, f)
 }
 
 func (s *store) create(ctx context.Context, e *Entry) error {
 	taken := func(name string) bool { return s.names[strings.ToLower(name)] }
 	c := &cases.Case{Kind: cases.KindFinding, Ref: freeName(e.ShortID, taken), State: cases.Open, Confidential: true}
-	if id := e.Finding.ID; e.Finding.Tool == "" && isAlias(id) && !taken(id) {
+	if id := e.ID; e.Tool == "" && isAlias(id) && !taken(id) {
 		c.Aliases = []string{id}
 	}
 	for _, name := range c.Names() {
 		s.names[strings.ToLower(name)] = true
 	}
 	describe(c, e.Finding)
-	events := []cases.Event{cases.Logged(cases.EventCreated, "from "+e.Finding.File)}
+	events := []cases.Event{cases.Logged(cases.EventCreated, "from "+e.File)}
 	if why := reasonToFilter(e.Finding); why != "" {
 		c.State, events = cases.Filtered, append(events, cases.Logged(cases.EventFiltered, why))
 	}
@@ -249,15 +250,15 @@ func reasons(f *cases.Finding) []cases.Reason {
 		}
 	}
 	add("filter", reasonToFilter(f))
-	if f.Progression.Missed > 0 {
-		add("absence", NotSeen(f.Progression.Missed))
+	if f.Missed > 0 {
+		add("absence", NotSeen(f.Missed))
 	}
 	verification := Verification(f)
 	if len(f.Locations) > 0 {
 		verification += ", at " + f.Locations[0]
 	}
 	add("verification", verification)
-	for _, remark := range f.Progression.Remarks {
+	for _, remark := range f.Remarks {
 		add("fold", remark)
 	}
 	return list

@@ -5,7 +5,12 @@
 // each result's rule, level, message and path, and keeps every result.
 package sarif
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // This file declares the parts of the format that are read or written.
 
@@ -130,9 +135,9 @@ type location struct {
 	Physical struct {
 		Artifact artifactLocation `json:"artifactLocation"`
 		Region   struct {
-			Line    int     `json:"startLine"`
-			Column  int     `json:"startColumn,omitzero"`
-			Snippet message `json:"snippet,omitzero"`
+			Line    position `json:"startLine"`
+			Column  position `json:"startColumn,omitzero"`
+			Snippet message  `json:"snippet,omitzero"`
 		} `json:"region"`
 	} `json:"physicalLocation"`
 	Logical []struct {
@@ -159,6 +164,19 @@ func (s *scalar) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	}
 	value, err := d.ReadValue()
 	*s = scalar(value)
+	return err
+}
+
+// A position is a line or a column, which scanners also write as "12" or 12.0.
+type position int
+
+// UnmarshalJSONFrom takes anything but a positive number as 0.
+func (p *position) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	var text scalar
+	err := text.UnmarshalJSONFrom(d)
+	if n, invalid := strconv.ParseUint(strings.TrimSuffix(string(text), ".0"), 10, 31); invalid == nil {
+		*p = position(n)
+	}
 	return err
 }
 

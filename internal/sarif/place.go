@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -12,7 +13,7 @@ const maxBases = 16
 
 func (r *resolver) place(l *location) Place {
 	region := l.Physical.Region
-	place := Place{Path: r.relative(l.Physical.Artifact), Line: max(region.Line, 0), Column: region.Column}
+	place := Place{Path: r.relative(l.Physical.Artifact), Line: int(region.Line), Column: int(region.Column)}
 	if region.Snippet.Text != withheld {
 		place.Snippet = region.Snippet.Text
 	}
@@ -49,10 +50,8 @@ func (r *resolver) resolve(a artifactLocation) (whole, absoluteBase string) {
 	whole = decodeURI(a.URI)
 	seen := make([]string, 0, maxBases)
 	for id := a.Base; id != "" && !isAbsolute(whole) && len(seen) < maxBases; id = r.Bases[id].Base {
-		for _, earlier := range seen {
-			if earlier == id {
-				return whole, ""
-			}
+		if slices.Contains(seen, id) {
+			break
 		}
 		seen = append(seen, id)
 		base := decodeURI(r.Bases[id].URI)

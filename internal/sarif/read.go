@@ -59,7 +59,9 @@ const (
 
 // A Result is one result, with all of its references resolved.
 type Result struct {
-	Rule, Title, Message, Help string
+	// Rule is the rule's id, and Title its short description.
+	Rule, RuleName, Title string
+	Message, Help         string
 
 	Status Status
 	// Justification is the reason given for a suppression.
@@ -183,7 +185,8 @@ func (r *resolver) result(raw *result) Result {
 
 	result := Result{
 		Rule:        cmp.Or(ref.ID, rule.ID),
-		Title:       cmp.Or(rule.Short.Text, rule.Name),
+		RuleName:    rule.Name,
+		Title:       rule.Short.Text,
 		Message:     messageText(raw.Message, rule, owner),
 		Help:        cmp.Or(rule.Help.Text, rule.Full.Text),
 		Level:       effectiveLevel(raw.Level, r.overrides[override{raw.Provenance.Invocation, found}], rule.Default.Level),

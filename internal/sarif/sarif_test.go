@@ -90,7 +90,7 @@ const scanWith = `{"version": "2.1.0", "runs": [{
 
 func TestTraps(t *testing.T) {
 	at := func(artifact string) string {
-		return `"locations": [{"physicalLocation": {"artifactLocation": ` + artifact + `, "region": {"startLine": 3}}}]`
+		return `"locations": [{"physicalLocation": {"artifactLocation": ` + artifact + `, "region": {"startLine": "3"}}}]`
 	}
 	for result, want := range map[string]string{
 		`"ruleIndex": 0`:                                                  "A error high [CWE-79]",

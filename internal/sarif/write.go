@@ -155,7 +155,7 @@ func (p Place) location() location {
 	relative := url.URL{Path: cmp.Or(path.Clean("/" + name)[1:], noPlace)}
 	var l location
 	l.Physical.Artifact.URI = strings.ReplaceAll(relative.EscapedPath(), ":", "%3A")
-	l.Physical.Region.Line = max(p.Line, 1)
+	l.Physical.Region.Line = position(max(p.Line, 1))
 	return l
 }
 

@@ -141,8 +141,8 @@ func (b *Bug) record(pass int, finding *cases.Finding) {
 		b.FirstID = finding.ID
 	}
 	b.steps = append(b.steps, step{pass, Judge(finding)})
-	b.firstPass = min(b.firstPass, pass, cmp.Or(finding.Progression.FirstPass, pass))
-	b.attempts = max(b.attempts, finding.Progression.Attempts)
+	b.firstPass = min(b.firstPass, pass, cmp.Or(finding.FirstPass, pass))
+	b.attempts = max(b.attempts, finding.Attempts)
 }
 
 func (b *Bug) absorb(pass int, finding *cases.Finding) {

@@ -84,7 +84,7 @@ func TestRulings(t *testing.T) {
 			if joined := strings.Join(got, "; "); joined != test.want {
 				t.Errorf("got %q, want %q", joined, test.want)
 			}
-			remarks := strings.Join(bugs[0].Finding.Progression.Remarks, " ")
+			remarks := strings.Join(bugs[0].Finding.Remarks, " ")
 			if !strings.Contains(remarks, test.remark) || test.remark == "" && remarks != "" {
 				t.Errorf("remarks %q, want %q", remarks, test.remark)
 			}
@@ -189,7 +189,7 @@ func checkOpen(t *rapid.T, folded *fold.Fold, bug *fold.Bug, group []sighting) b
 	want, got := last >= 0 && group[last].open(), p.Standing == cases.StandingOpen
 	if want && !got && group[0].duplicate() {
 		original := folded.Original(strings.TrimPrefix(group[0].verdict, "dup:"))
-		if original != nil && original.Finding.Progression.Standing != cases.StandingUnconfirmed && p.Reversed {
+		if original != nil && original.Finding.Standing != cases.StandingUnconfirmed && p.Reversed {
 			return false
 		}
 	}

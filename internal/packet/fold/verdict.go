@@ -105,7 +105,7 @@ func (f *Fold) Trend() []Point {
 		i := 0
 		for n, s := range slices.Backward(bug.steps) {
 			if n == 0 {
-				s.standing = bug.Finding.Progression.Standing
+				s.standing = bug.Finding.Standing
 			} else if s.standing == cases.StandingUnconfirmed && standing == cases.StandingOpen {
 				continue
 			}

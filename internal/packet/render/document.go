@@ -129,10 +129,10 @@ func (d document) unconfirmed() {
 	d.paragraph(literal("These were reported, but not shown to happen in running code. Any of them may be real."))
 	d.table([]string{"ID", "Finding", "Priority", "Location"}, rowsOf(entries, func(e *packet.Entry) []span {
 		var location string
-		if len(e.Finding.Locations) > 0 {
-			location = e.Finding.Locations[0]
+		if len(e.Locations) > 0 {
+			location = e.Locations[0]
 		}
-		return []span{ref(e.ShortID), text(e.Finding.Title), priority(e), code(location)}
+		return []span{ref(e.ShortID), text(e.Title), priority(e), code(location)}
 	}))
 	d.entries(entries)
 }
@@ -170,7 +170,7 @@ func (d document) capped() {
 	d.heading(2, "retry-cap", "Unresolved — retry cap reached")
 	d.paragraph(literal("The review stops after " + packet.Count(d.RetryCap, "attempt") + " to reproduce a finding. These need a person."))
 	d.table([]string{"ID", "Finding", "Priority", "State", "Attempts"}, rowsOf(entries, func(e *packet.Entry) []span {
-		return []span{ref(e.ShortID), text(e.Finding.Title), priority(e), literal(string(e.State)), number(e.Finding.Progression.Attempts)}
+		return []span{ref(e.ShortID), text(e.Title), priority(e), literal(string(e.State)), number(e.Attempts)}
 	}))
 }
 

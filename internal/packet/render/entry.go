@@ -26,7 +26,7 @@ func (d document) entries(entries []*packet.Entry) {
 func (d document) entry(e *packet.Entry) {
 	f := e.Finding
 	d.facts(d.identity(e))
-	for _, remark := range f.Progression.Remarks {
+	for _, remark := range f.Remarks {
 		d.notice("Note:", remark)
 	}
 	if f.PossibleDuplicate != "" {
@@ -73,7 +73,7 @@ func (l *factList) add(label string, value ...span) {
 }
 
 func (d document) identity(e *packet.Entry) []fact {
-	f, p := e.Finding, &e.Finding.Progression
+	f, p := e.Finding, &e.Progression
 	facts := make(factList, 0, 16)
 	facts.add("Priority", priority(e))
 	facts.add("Risk score", literal(packet.Score(f)))
@@ -123,15 +123,13 @@ func sourceURL(repo, commit, location string) string {
 	if repo == "" || !isCommit || line == 0 || !filepath.IsLocal(path) || strings.ContainsAny(path, `:\<`) {
 		return ""
 	}
-	link := "https://github.com/" + repo + "/blob/" + commit
-	for part := range strings.SplitSeq(path, "/") {
-		link += "/" + strings.ReplaceAll(url.QueryEscape(part), "+", "%20")
-	}
-	return link + "#L" + strconv.Itoa(line)
+	// A query's escaping also covers the brackets that would end a Markdown link.
+	escaped := strings.ReplaceAll(strings.ReplaceAll(url.QueryEscape(path), "+", "%20"), "%2F", "/")
+	return "https://github.com/" + repo + "/blob/" + commit + "/" + escaped + "#L" + strconv.Itoa(line)
 }
 
 func (d document) evidence(e *packet.Entry) {
-	r := e.Finding.Repro
+	r := e.Repro
 	if e.Section == packet.SectionUnconfirmed && r.File+r.Command+r.Output == "" {
 		return
 	}
@@ -149,7 +147,7 @@ func (d document) evidence(e *packet.Entry) {
 }
 
 func (d document) patch(e *packet.Entry) {
-	patch := e.Finding.Patch
+	patch := e.Patch
 	if e.Section == packet.SectionUnconfirmed && patch == (cases.Patch{}) {
 		return
 	}

@@ -125,8 +125,8 @@ func (h htmlPage) table(head []string, rows iter.Seq[[]span]) {
 }
 
 func (h htmlPage) finding(e *packet.Entry, body func()) {
-	put(h.w, `<article id="`, inline(e.ShortID), `" class="`, e.Finding.Rating().String(), `"><h3><span class="ref">`,
-		inline(e.ShortID), "</span> ", inline(e.Finding.Title), "</h3>\n")
+	put(h.w, `<article id="`, inline(e.ShortID), `" class="`, e.Rating().String(), `"><h3><span class="ref">`,
+		inline(e.ShortID), "</span> ", inline(e.Title), "</h3>\n")
 	body()
 	put(h.w, "</article>\n")
 }

@@ -109,7 +109,7 @@ func (m *markdown) table(head []string, rows iter.Seq[[]span]) {
 func (*markdown) charts(*packet.Packet) {}
 
 func (m *markdown) finding(e *packet.Entry, body func()) {
-	m.block("### ", e.ShortID, ": ", m.escape(e.Finding.Title), "\n")
+	m.block("### ", e.ShortID, ": ", m.escape(e.Title), "\n")
 	body()
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"unicode"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
@@ -20,6 +21,9 @@ func patchOf(e *packet.Entry) (string, error) {
 		return "", errors.New("redaction altered its diff")
 	}
 	diff := f.Patch.Diff
+	if strings.ContainsFunc(diff, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
+		return "", errors.New("its diff holds control characters")
+	}
 	if !strings.HasSuffix(diff, "\n") {
 		diff += "\n"
 	}
@@ -30,8 +34,8 @@ func patchOf(e *packet.Entry) (string, error) {
 	}
 	header := "# " + e.ShortID + ": " + escape.Line(f.Title) + "\n# State: " + string(e.State) +
 		"\n# Apply against: " + escape.Line(cmp.Or(f.Patch.Base, notRecorded)) + "\n"
-	for _, caution := range e.Cautions {
-		header += "# Caution: " + caution + "\n"
+	if len(e.Cautions) > 0 {
+		header += "# Caution: " + strings.Join(e.Cautions, " ") + "\n"
 	}
 	return header + "\n" + diff, nil
 }
@@ -39,7 +43,7 @@ func patchOf(e *packet.Entry) (string, error) {
 // writePatches writes all patches as one, worst finding first.
 func writePatches(w *bufio.Writer, p *packet.Packet) error {
 	for _, e := range p.Entries {
-		if e.Finding.Patch.Diff == "" {
+		if e.Patch.Diff == "" {
 			continue
 		}
 		if patch, err := patchOf(e); err != nil {

@@ -135,10 +135,11 @@ func TestFormatsAgree(t *testing.T) {
 		}
 	}
 	for i, r := range report.Scans[0].Results {
-		if want := p.Entries[i].Finding.Rating(); r.Severity != want {
+		if want := p.Entries[i].Rating(); r.Severity != want {
 			t.Errorf("SARIF rates %s %s, want %s", r.Rule, r.Severity, want)
 		}
 	}
+	wantInOrder(t, write(t, p, "markdown"), "[`tools/git.go:88`](https://github.com/acme/gateway/blob/c27d90f4", "/tools/git.go#L88)")
 	for _, format := range render.Formats() {
 		if write(t, p, format.Name) != write(t, compile(t, example()), format.Name) {
 			t.Errorf("a rerun changes the %s", format.Name)
@@ -201,6 +202,20 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 	if strings.Contains(write(t, p, "sarif"), "[i](") {
 		t.Error("SARIF holds a link")
+	}
+}
+
+func TestOnlySoundDiffsBecomePatches(t *testing.T) {
+	const head = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n"
+	for diff, want := range map[string]string{
+		"```diff\n" + head + "+b\n```": "\n\n" + head + "+b\n",
+		head + "+b":                    "\n\n" + head + "+b\n",
+		head:                           "malformed",
+		head + "+\x1b[2J\n":            "control characters",
+		head + "+reporter@example.com": "redaction altered",
+		"Check the length.":            "advice",
+	} {
+		wantInOrder(t, write(t, everywhere(t, diff), "patch"), want)
 	}
 }
 

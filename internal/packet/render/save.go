@@ -177,7 +177,7 @@ func (s *Saved) patches(place packet.Place, p *packet.Packet) error {
 	}
 	written := map[string]bool{}
 	for _, e := range p.Entries {
-		if e.Finding.Patch.Diff == "" {
+		if e.Patch.Diff == "" {
 			continue
 		}
 		patch, err := patchOf(e)

@@ -81,11 +81,11 @@ func (d document) riskTable() {
 func (d document) topRisks() {
 	var items [][]span
 	for _, e := range d.TopRisks(shownRisks) {
-		item := []span{priority(e), literal(" "), ref(e.ShortID), literal(" "), {text: e.Finding.Title, style: strong}, literal(" — ")}
-		if gist := cmp.Or(e.Finding.Summary, e.Finding.Impact); gist != "" {
+		item := []span{priority(e), literal(" "), ref(e.ShortID), literal(" "), {text: e.Title, style: strong}, literal(" — ")}
+		if gist := cmp.Or(e.Summary, e.Impact); gist != "" {
 			item = append(item, text(escape.Truncate(strings.Join(strings.Fields(gist), " "), gistLength)), literal(" "))
-		} else if len(e.Finding.Locations) > 0 {
-			item = append(item, code(e.Finding.Locations[0]), literal(". "))
+		} else if len(e.Locations) > 0 {
+			item = append(item, code(e.Locations[0]), literal(". "))
 		}
 		items = append(items, append(item, literal("Next: "+nextStep(e)+".")))
 	}
@@ -99,7 +99,7 @@ func nextStep(e *packet.Entry) string {
 	switch {
 	case e.State == packet.Unconfirmed:
 		return "confirm or dismiss it"
-	case e.Finding.Chain:
+	case e.Chain:
 		return "break the chain by patching one of its parts"
 	case e.State == packet.Verified:
 		return "review and merge the patch"
@@ -140,10 +140,10 @@ func (d document) index() {
 	if len(entries) > 0 {
 		d.table([]string{"ID", "Finding", "Priority", "Risk score", "State"}, rowsOf(entries, func(e *packet.Entry) []span {
 			state := string(e.State)
-			if e.Finding.Chain {
+			if e.Chain {
 				state = "chain, " + state
 			}
-			return []span{ref(e.ShortID), text(e.Finding.Title), priority(e), literal(cmp.Or(packet.Score(e.Finding), "—")), literal(state)}
+			return []span{ref(e.ShortID), text(e.Title), priority(e), literal(cmp.Or(packet.Score(e.Finding), "—")), literal(state)}
 		}))
 	}
 	if low > 0 {

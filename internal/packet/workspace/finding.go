@@ -111,8 +111,8 @@ func (r *record) applyHistory(f *cases.Finding) {
 	for _, e := range r.History {
 		f.Chain = f.Chain || e.Stage.word() == "CHAINER"
 		evidence = append(evidence, string(e.Details), string(e.Note))
-		if pass := cmp.Or(e.PassNumber, e.Pass).count(); pass > 0 && (f.Progression.FirstPass == 0 || pass < f.Progression.FirstPass) {
-			f.Progression.FirstPass = pass
+		if pass := cmp.Or(e.PassNumber, e.Pass).count(); pass > 0 && (f.FirstPass == 0 || pass < f.FirstPass) {
+			f.FirstPass = pass
 		}
 	}
 	if f.Repro.Status == cases.StaticallyConfirmed {
@@ -193,7 +193,7 @@ func (r *record) attacker() string {
 }
 
 func rating(odd *oddities, field string, value text) vuln.Severity {
-	severity, ok := vuln.ParseSeverity(string(value))
+	severity, ok := vuln.ParseSeverity(value.word())
 	if !ok && value.line() != "" {
 		odd.unknown(field, value)
 	}

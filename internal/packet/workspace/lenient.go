@@ -12,11 +12,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+var errEmpty = errors.New("the file is empty")
+
 // unmarshal decodes one object. Its errors are worded here, since the library's
 // vary from run to run and a packet must not.
 func unmarshal(data []byte, into any) error {
 	if trimmed := bytes.TrimSpace(data); len(trimmed) == 0 {
-		return errors.New("the file is empty")
+		return errEmpty
 	} else if trimmed[0] != '{' {
 		return errors.New("not one JSON object")
 	}
@@ -41,22 +43,20 @@ type text string
 
 // UnmarshalJSONFrom implements [json.UnmarshalerFrom].
 func (t *text) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	switch d.PeekKind() {
-	case '"':
+	switch kind := d.PeekKind(); {
+	case kind == '"':
 		token, err := d.ReadToken()
 		if err == nil {
 			*t = text(token.String())
 		}
 		return err
-	case 'n':
+	case kind == 'n':
 		return d.SkipValue()
-	case '[':
-		if d.StackDepth() < maxListDepth {
-			var items many[text]
-			err := items.UnmarshalJSONFrom(d)
-			*t = text(strings.Join(lines(items), "\n"))
-			return err
-		}
+	case kind == '[' && d.StackDepth() < maxListDepth:
+		var items many[text]
+		err := items.UnmarshalJSONFrom(d)
+		*t = text(strings.Join(lines(items), "\n"))
+		return err
 	}
 	value, err := d.ReadValue()
 	*t = text(value)
@@ -72,7 +72,7 @@ func (t text) prose() string { return strings.ReplaceAll(t.line(), "\r\n", "\n")
 
 // word is the text as a constant is spelled, whatever its case and separators.
 func (t text) word() string {
-	return strings.ReplaceAll(strings.ReplaceAll(strings.ToUpper(t.line()), "-", "_"), " ", "_")
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ToUpper(strings.TrimSuffix(t.line(), ".")), "-", "_"), " ", "_")
 }
 
 func (t text) isTrue() bool { return t.word() == "TRUE" || t.word() == "YES" || t == "1" }

@@ -12,7 +12,10 @@ var errNoFrontmatter = errors.New("no frontmatter")
 // decodeMarkdown reads a finding that a person wrote: the fields in frontmatter,
 // and the prose under headings.
 func decodeMarkdown(data []byte, into *record) error {
-	content := strings.ReplaceAll(string(data), "\r\n", "\n")
+	content := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
+	if strings.TrimSpace(content) == "" {
+		return errEmpty
+	}
 	opening, rest, _ := strings.Cut(strings.TrimLeft(content, " \t\n"), "\n")
 	if strings.TrimSpace(opening) != "---" {
 		return errNoFrontmatter

@@ -237,7 +237,7 @@ func (w *Workspace) readEntry(dir *os.Root, folder string, entry fs.DirEntry) re
 		r.err = err
 	default:
 		r.finding, r.oddities = raw.finding(r.file, w.State.root)
-		r.finding.Progression.Attempts = w.attemptsAt(r.finding)
+		r.finding.Attempts = w.attemptsAt(r.finding)
 	}
 	return r
 }

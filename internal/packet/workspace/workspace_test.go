@@ -63,7 +63,7 @@ func TestRecordThatBreaksTheSchema(t *testing.T) {
 	})
 	batch := readActive(t, w)
 	f := batch.Findings[0]
-	got := fmt.Sprintln(f.ID, f.Severity, f.Score, f.CWEs, f.Locations, f.Chain, f.Repro.Trace, f.Repro.Command, f.Patch, f.Progression.FirstPass, f.Progression.Attempts)
+	got := fmt.Sprintln(f.ID, f.Severity, f.Score, f.CWEs, f.Locations, f.Chain, f.Repro.Trace, f.Repro.Command, f.Patch, f.FirstPass, f.Attempts)
 	if want := "stem medium 6.5 [CWE-22] [a.c:67] false AddressSanitizer report make\n./poc {PATCHED   } 2 3\n"; got != want {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
