@@ -28,8 +28,7 @@ func (d *Desk) readFindings(ctx context.Context, p *pass) error {
 	if err != nil || !found {
 		return err
 	}
-	publicOnly := d.workspace.Env.CI && !d.workspace.Confidential.Allow.Permits(true, cases.ToCI)
-	reading, imported, err := d.storeFindings(ctx, &c, home.Path(), publicOnly)
+	reading, imported, err := d.storeFindings(ctx, &c, home.Path(), d.printsInPublic())
 	if err != nil {
 		return err
 	}
