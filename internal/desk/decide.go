@@ -158,11 +158,7 @@ func (d *Desk) change(ctx context.Context, who Person, names []string, apply edi
 			if slices.Contains(ids, c.ID) {
 				continue
 			}
-			before := standingOf(c)
-			events, err := apply(tx, c)
-			if err == nil && len(events) > 0 {
-				err = d.save(ctx, tx, c, events...)
-			}
+			before, err := d.edit(ctx, tx, c, apply)
 			if err != nil {
 				return err
 			}
@@ -181,6 +177,19 @@ func (d *Desk) change(ctx context.Context, who Person, names []string, apply edi
 	}
 	outcome.Effects, err = d.Send(ctx, who, outbox.Options{Cases: ids})
 	return outcome, err
+}
+
+// edit applies an edit to one case, and returns how the case stood before.
+func (d *Desk) edit(ctx context.Context, tx *ledger.Tx, c *cases.Case, apply edit) (standing, error) {
+	before, err := standingOf(ctx, tx, c)
+	if err != nil {
+		return standing{}, err
+	}
+	events, err := apply(tx, c)
+	if err != nil || len(events) == 0 {
+		return before, err
+	}
+	return before, d.save(ctx, tx, c, events...)
 }
 
 // save stores a changed case together with the effects that follow from it.

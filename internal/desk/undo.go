@@ -2,6 +2,8 @@ package desk
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	"docket/internal/cases"
@@ -15,10 +17,13 @@ type standing struct {
 	Suggestion *cases.Suggestion `json:"suggestion,omitzero"`
 	Due        time.Time         `json:"due,omitzero"`
 	Overdue    bool              `json:"overdue,omitzero"`
+	// Proposed holds the effects that waited for approval.
+	Proposed []cases.EffectID `json:"proposed,omitempty"`
 }
 
-func standingOf(c *cases.Case) standing {
-	return standing{c.State, c.Decision, c.Suggestion, c.Due, c.Overdue}
+func standingOf(ctx context.Context, tx *ledger.Tx, c *cases.Case) (standing, error) {
+	effects, err := tx.EffectsOf(ctx, c.ID)
+	return standing{c.State, c.Decision, c.Suggestion, c.Due, c.Overdue, idsOf(proposed(effects))}, err
 }
 
 // A move is what one change did to one case.
@@ -67,10 +72,40 @@ func (m move) undo(ctx context.Context, tx *ledger.Tx, c *cases.Case, who Person
 		}
 	}
 	b := m.Before
+	if b.State == cases.Open && b.Suggestion == nil && len(b.Proposed) == 0 {
+		// With nothing to bring back, the jobs should see it as any reopened case.
+		c.Due, c.Overdue = b.Due, b.Overdue
+		return []cases.Event{c.Reopen(who.Name, "undone")}, nil
+	}
 	c.State, c.Decision, c.Suggestion, c.Due, c.Overdue = b.State, b.Decision, b.Suggestion, b.Due, b.Overdue
 	text := "back to " + string(c.State)
 	if c.Decision != nil {
 		text += ": " + c.Decision.Disposition.String()
 	}
-	return []cases.Event{{Actor: who.Name, Type: cases.EventUndone, Text: text}}, nil
+	events, err := restoreProposals(ctx, tx, c, b.Proposed, who.Name)
+	return append(events, cases.Event{Actor: who.Name, Type: cases.EventUndone, Text: text}), err
+}
+
+// restoreProposals withdraws what a decision offered to send, and brings back
+// the drafts that it displaced.
+func restoreProposals(ctx context.Context, tx *ledger.Tx, c *cases.Case, before []cases.EffectID, by cases.Actor) (events []cases.Event, _ error) {
+	effects, err := tx.EffectsOf(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range effects {
+		switch waited := slices.Contains(before, e.ID); {
+		case waited && e.State == cases.EffectDiscarded && e.Attempts == 0:
+			e.State, e.ApprovedBy = cases.EffectProposed, ""
+		case !waited && e.State == cases.EffectProposed:
+			e.State = cases.EffectDiscarded
+		default:
+			continue
+		}
+		if err := tx.SaveEffect(ctx, e); err != nil {
+			return nil, err
+		}
+		events = append(events, cases.Event{Actor: by, Type: cases.EventEffect, Text: fmt.Sprintf("%s %s: %s", e.ID, e.State, e.Action)})
+	}
+	return events, nil
 }

@@ -9,6 +9,8 @@ import (
 // longer comes first.
 func rules() []rule {
 	return slices.Concat(
+		shaped("docket-token", token(upper+digits, 26), "docket_token_ docket_link_ docket_session_"),
+
 		// Code hosts, registries and build services.
 		shaped("github-token", installationToken, "ghs_"),
 		shaped("github-token", token(alphanumeric, 30), "ghp_ gho_ ghu_ ghs_ ghr_"),

@@ -65,6 +65,33 @@ func TestUndoRestoresWhatWasThere(t *testing.T) {
 	})
 }
 
+func TestUndoBringsADraftBack(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	_, ref := s.addIssue("It crashes", "On start.", "Which version?")
+	triager := s.signIn(cases.Triager, true)
+	wantProposed := func(want cases.ActionType) {
+		t.Helper()
+		if got := s.file(ref).Proposed(); len(got) != 1 || got[0].Action.Type != want {
+			t.Fatalf("%v is proposed, want only %s", got, want)
+		}
+	}
+	for range 2 {
+		triager.do("decide", s.handles(ref), "outcome", "invalid", "invalid", "a slip").want(http.StatusOK)
+		wantProposed(cases.ActionNotPlanned)
+		triager.do("undo", s.handles(ref)).want(http.StatusOK)
+		wantProposed(cases.ActionComment)
+	}
+	triager.do("approve", s.handles(ref), "text", "Which version?").want(http.StatusOK, "1 sent")
+}
+
+func TestOurOwnSecretsAreNotStoredInNotes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	refs, token := s.addFlaws(1), s.grant(desk.Token, "program", cases.Triager, false)
+	s.bearer(token).do("note", s.handles(refs...), "text", "I used "+token.Reveal(), "back", "/cases/D-1").want(http.StatusOK, "I used").lacks(token.Reveal())
+}
+
 func TestReviewOfFilteredCases(t *testing.T) {
 	t.Parallel()
 	onEachDatabase(t, func(t *testing.T, s *site) {
