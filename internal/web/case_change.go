@@ -91,7 +91,7 @@ func (s *Server) setDue(ctx context.Context, f form) (flash, error) {
 	if err := f.onCases(); err != nil {
 		return flash{}, err
 	}
-	outcome, err := s.desk.SetDue(ctx, f.who, f.cases, cmp.Or(f.Get("due"), "none"))
+	outcome, err := s.desk.SetDue(ctx, f.who, f.cases, f.Get("due"))
 	if err != nil {
 		return flash{}, err
 	}

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -23,9 +24,10 @@ func flaw(number int, score float64, cwe vuln.CWE, title, body string, matches .
 	cvss := vuln.CVSS{Version: "3.1", Score: score, Vector: "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"}
 	ref := fmt.Sprintf("CVE-2099-%d", number)
 	quote, _, _ := strings.Cut(body, ". ")
+	sink := cmp.Or(map[vuln.CWE]string{22: "a file's path", 78: "a shell", 88: "a program's options", 89: "a query", 918: "a URL that is fetched"}[cwe], "a reply")
 	return &cases.Case{
 		Kind: cases.KindCVE, Ref: ref, State: cases.Open, Title: title, Body: body, Score: score, Severity: cvss.Severity(),
-		Reasons: []cases.Reason{{Rule: "shape", Text: "a tool's argument reaches a sink unchecked", Quote: quote, Matches: matches}},
+		Reasons: []cases.Reason{{Rule: "shape", Text: "a tool's argument reaches " + sink, Quote: quote, Matches: matches}},
 		CVE: &cases.CVE{
 			Candidate: true, Shape: "tool-argument", CWEs: []vuln.CWE{cwe}, CVSS: cvss, Products: strings.Fields(title)[:1],
 			References: []string{"https://advisories.example.org/" + ref},
@@ -103,13 +105,9 @@ func (s *site) furnish() {
 		turnedAway(flaw(1010, 5.5, 400, "Spool client runs out of memory on a long reply", "The Spool MCP client buffers a whole reply, so a server can cause a denial of service.", "denial of service"), "resource use is out of scope"),
 		turnedAway(flaw(1011, 4.3, 352, "Wicket settings page lacks a CSRF token", "The settings page of Wicket accepts cross-site requests.", "cross-site"), "the flaw is in a web page, not in a tool"),
 	} {
-		s.at(time.Duration(i-9) * 17 * time.Hour * time.Duration(min(1, max(0, 9-i))))
+		s.at(time.Duration(i-11) * 14 * time.Hour)
 		s.add(c)
 	}
-
-	s.at(-day)
-	s.add(sampleFinding(), sampleDisclosure("GHSA-2222-3333-4444", "orchard/parser", "Entity expansion in the schema loader", 64, cases.NeedNudge),
-		sampleDisclosure("GHSA-5555-6666-7777", "meadow/queue", "A job's name escapes the spool folder", 21))
 
 	s.at(-3 * day)
 	s.must(s.desk.Assign(ctx, maintainer, []string{"CVE-2099-1002", "CVE-2099-1004"}, "me"))
@@ -124,6 +122,10 @@ func (s *site) furnish() {
 		"After a 503 the second attempt goes out without the header, so the backend answers 401. This change makes it go away for me:\n\n"+
 			"```diff\n@@ -41,5 +41,5 @@ func (p *Proxy) retry(r *http.Request) {\n \tctx := r.Context()\n-\tnext, _ := http.NewRequestWithContext(ctx, r.Method, target, body)\n+\tnext := r.Clone(ctx)\n \treturn p.transport.RoundTrip(next)\n```\n\nIs the header dropped on purpose?",
 		"Thanks for the report and the patch.\n\nWhich version are you running, and does the retry go to the same host? The header is dropped on purpose when the host changes.")
+	s.at(-day)
+	s.add(sampleFinding(), sampleDisclosure("GHSA-2222-3333-4444", "orchard/parser", "Entity expansion in the schema loader", 64, cases.NeedNudge),
+		sampleDisclosure("GHSA-5555-6666-7777", "meadow/queue", "A job's name escapes the spool folder", 21))
+	s.at(0)
 	s.update(func(tx *ledger.Tx) error {
 		s.check(tx.RecordReading(ctx, cases.Reading{Source: "nvd"}))
 		s.check(tx.RecordReading(ctx, cases.Reading{Source: "kev"}))
