@@ -34,7 +34,7 @@ func TestEveryRouteAsAStrangerAndAsEachRole(t *testing.T) {
 			}
 			continue
 		}
-		changes := method != http.MethodGet && path != "/signout" && !strings.HasPrefix(path, "/mcp")
+		changes := method != http.MethodGet && path != "/signout"
 		if changes && !route.Role.Covers(cases.Triager) {
 			t.Errorf("%s changes something for a %s", route.Pattern, route.Role)
 		}
@@ -42,16 +42,8 @@ func TestEveryRouteAsAStrangerAndAsEachRole(t *testing.T) {
 			stranger.request(method, path, nil).want(http.StatusUnauthorized).lacks("gateway", "number1")
 		}
 		for _, role := range cases.Roles() {
-			for _, v := range []*visitor{s.signIn(role, true), s.bearer(s.grant(desk.Token, "program", role, true))} {
-				v.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-				got := v.request(method, path, nil)
-				if refused := got.status == http.StatusForbidden; refused == role.Covers(route.Role) || got.status == http.StatusUnauthorized || got.status >= 500 {
-					t.Errorf("%s, which is for a %s, gave a %s %d", route.Pattern, route.Role, role, got.status)
-				}
-				if got.header.Get("Content-Security-Policy") == "" {
-					t.Errorf("%s has no content security policy", route.Pattern)
-				}
-			}
+			s.signIn(role, true).tryRoute(route, role)
+			s.bearer(s.grant(desk.Token, "program", role, true)).tryRoute(route, role)
 		}
 	}
 	s.stranger().get("/no/such/page").want(http.StatusUnauthorized)
@@ -59,6 +51,24 @@ func TestEveryRouteAsAStrangerAndAsEachRole(t *testing.T) {
 	s.signIn(cases.Admin, false).get("/do/decide").want(http.StatusMethodNotAllowed)
 	s.signIn(cases.Triager, true).get("/access").want(http.StatusForbidden)
 	s.signIn(cases.Viewer, true).get("/cases/D-1").want(http.StatusOK).lacks("/do/decide", "/do/note")
+}
+
+// tryRoute requires that the route admits the visitor just if their role covers it.
+func (v *visitor) tryRoute(route auth.Route, role cases.Role) {
+	method, path := instance(route)
+	got := v.stay().request(method, path, nil)
+	if refused := got.status == http.StatusForbidden; refused == role.Covers(route.Role) || got.status == http.StatusUnauthorized || got.status >= 500 {
+		got.t.Errorf("%s, which is for a %s, gave a %s %d", route.Pattern, route.Role, role, got.status)
+	}
+	if got.header.Get("Content-Security-Policy") == "" {
+		got.t.Errorf("%s has no content security policy", route.Pattern)
+	}
+}
+
+// stay makes the visitor follow no redirect.
+func (v *visitor) stay() *visitor {
+	v.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return v
 }
 
 func TestTheDeskItselfRefusesAViewer(t *testing.T) {
@@ -174,9 +184,7 @@ func TestOtherSitesAndHostsAreRefused(t *testing.T) {
 		v.get("/").want(http.StatusOK)
 	}
 
-	v := s.stranger()
-	v.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	cookie := v.get(s.link("maintainer", cases.Viewer, false)).want(http.StatusSeeOther).header.Get("Set-Cookie")
+	cookie := s.stranger().stay().get(s.link("maintainer", cases.Viewer, false)).want(http.StatusSeeOther).header.Get("Set-Cookie")
 	if !regexp.MustCompile(`^__Host-.*; HttpOnly; Secure; SameSite=Lax$`).MatchString(cookie) {
 		t.Errorf("the cookie is %q", cookie)
 	}
@@ -185,8 +193,7 @@ func TestOtherSitesAndHostsAreRefused(t *testing.T) {
 func TestFormsLeadOnlyToThisDesk(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, sampleSettings, nil)
-	refs, triager := s.addFlaws(1), s.signIn(cases.Triager, false)
-	triager.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	refs, triager := s.addFlaws(1), s.signIn(cases.Triager, false).stay()
 	for _, then := range []string{"https://elsewhere.example", "//elsewhere.example", `/\elsewhere.example`, "/\t/elsewhere.example", hostileLink} {
 		if got := triager.do("assign", s.handles(refs...), "then", then).want(http.StatusSeeOther).header.Get("Location"); got != "/" {
 			t.Errorf("%q leads to %q", then, got)

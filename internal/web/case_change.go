@@ -46,7 +46,7 @@ func (s *Server) reopen(ctx context.Context, f form) (flash, error) {
 	if err := f.onCases(); err != nil {
 		return flash{}, err
 	}
-	outcome, err := s.desk.Reopen(ctx, f.who, f.cases, f.text("text"))
+	outcome, err := s.desk.Reopen(ctx, f.who, f.cases, f.text())
 	return undoable(outcome, f.who.Saw, "in the inbox"), err
 }
 
@@ -72,7 +72,7 @@ func (s *Server) note(ctx context.Context, f form) (flash, error) {
 	if err != nil {
 		return flash{}, err
 	}
-	outcome, err := s.desk.Note(ctx, f.who, name, f.text("text"))
+	outcome, err := s.desk.Note(ctx, f.who, name, f.text())
 	return report(outcome, "note added"), err
 }
 

@@ -55,8 +55,8 @@ func readForm(r *http.Request, who desk.Person) (form, error) {
 	return f, nil
 }
 
-// text returns a field with the line ends that were typed, not the browser's.
-func (f form) text(name string) string { return strings.ReplaceAll(f.Get(name), "\r\n", "\n") }
+// text returns what was written, with the line ends that were typed, not the browser's.
+func (f form) text() string { return strings.ReplaceAll(f.Get("text"), "\r\n", "\n") }
 
 // submit returns the handler of an action. The field "back" is the page that
 // the form was on, and "then" the one to go on to, if that is another.
@@ -98,7 +98,7 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, f form, cause er
 	if err != nil || !f.Has("back") {
 		return cause
 	}
-	refused := &refusal{Typed: cmp.Or(f.text("text"), f.Get(f.Get("outcome")))}
+	refused := &refusal{Typed: cmp.Or(f.text(), f.Get(f.Get("outcome")))}
 	refused.status, refused.Message = s.explain(r, cause)
 	again := r.Clone(context.WithValue(r.Context(), refusalKey{}, refused))
 	again.Method, again.URL, again.Body = http.MethodGet, back, http.NoBody

@@ -17,7 +17,7 @@ func (s *Server) approve(ctx context.Context, f form) (flash, error) {
 	if err != nil {
 		return flash{}, err
 	}
-	text := f.text("text")
+	text := f.text()
 	switch draft := file.Draft(); {
 	case f.Has("text") && strings.TrimSpace(text) == "":
 		return flash{}, cases.Refuse("the reply is empty, so nothing was sent")
@@ -37,7 +37,7 @@ func (s *Server) override(ctx context.Context, f form) (flash, error) {
 	if err := class.UnmarshalText([]byte(f.Get("class"))); err != nil {
 		return flash{}, err
 	}
-	outcome, err := s.desk.Override(ctx, f.who, name, class, f.text("text"))
+	outcome, err := s.desk.Override(ctx, f.who, name, class, f.text())
 	return report(outcome, words(string(class))), err
 }
 
@@ -55,6 +55,6 @@ func (s *Server) reply(ctx context.Context, f form) (flash, error) {
 	if err != nil {
 		return flash{}, err
 	}
-	outcome, err := s.desk.Reply(ctx, f.who, name, f.text("text"))
+	outcome, err := s.desk.Reply(ctx, f.who, name, f.text())
 	return report(outcome, "replied"), err
 }

@@ -21,7 +21,7 @@ import (
 
 func TestLinksAndSessionsEnd(t *testing.T) {
 	t.Parallel()
-	onEachDatabase(t, func(t *testing.T, s *site) {
+	onEachDatabase(t, func(_ *testing.T, s *site) {
 		late := s.link("late", cases.Viewer, false)
 		link, v := s.link("maintainer", cases.Triager, false), s.stranger()
 		s.stranger().request(http.MethodHead, link, nil).want(http.StatusOK)
