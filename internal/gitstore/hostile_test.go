@@ -84,15 +84,33 @@ func TestOtherRepositoriesAreNotRead(t *testing.T) {
 	t.Parallel()
 	private, _ := smallRepo(t)
 	for name, text := range map[string]string{
-		".git":                         "gitdir: " + private.Dir + "/.git",
-		".git/commondir":               private.Dir + "/.git",
-		".git/objects/info/alternates": private.Dir + "/.git/objects",
+		".git":           "gitdir: " + private.Dir + "/.git",
+		".git/commondir": private.Dir + "/.git",
 	} {
 		git := gittest.New(t)
 		write(t, filepath.Join(git.Dir, name), text)
 		_, err := Open(t.Context(), git.Dir)
 		wantError(t, err, ErrUnsafe)
 	}
+}
+
+func TestAlternatesLendObjectsAndNoRefs(t *testing.T) {
+	t.Parallel()
+	lender, _ := smallRepo(t)
+	want := must(readAll(t.Context(), lender.Dir))
+	shared := lender.Clone("--shared")
+	same(t, "shared", must(readAll(t.Context(), shared.Dir)), want)
+	same(t, "shared twice", must(readAll(t.Context(), shared.Clone("--shared").Dir)), want)
+
+	empty := gittest.New(t)
+	write(t, filepath.Join(empty.Dir, ".git/objects/info/alternates"), lender.Dir+"/.git/objects")
+	repo := must(Open(t.Context(), empty.Dir))
+	defer repo.Close()
+	if refs := must(repo.Refs(t.Context())); len(refs) > 0 {
+		t.Errorf("got the lender's refs: %v", refs)
+	}
+	_, err := repo.Resolve(t.Context(), "main")
+	wantError(t, err, ErrUnknownRevision)
 }
 
 func TestDamagedPacks(t *testing.T) {

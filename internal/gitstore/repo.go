@@ -147,9 +147,9 @@ func (r *Repo) readShallow() error {
 	return err
 }
 
-// addStore adds a folder of objects, and those that it borrows from. All must
-// lie in the repository: another one's history would end up in a report that
-// goes to this one's owner.
+// addStore adds a folder of objects, and those that it borrows from. The first
+// must lie in the repository. The others may lie anywhere, as with git: they
+// lend no refs, so the repository reaches only objects whose ids it holds.
 func (r *Repo) addStore(ctx context.Context, top, path string) error {
 	path, err := filepath.EvalSymlinks(path)
 	switch {
@@ -157,8 +157,8 @@ func (r *Repo) addStore(ctx context.Context, top, path string) error {
 		return ErrNotRepository
 	case err != nil, slices.ContainsFunc(r.stores, func(f folder) bool { return f.path() == path }):
 		return nil // like git, pass over an alternate that is gone
-	case !within(top, path) && !within(r.common.path(), path):
-		return fmt.Errorf("%w: it borrows objects from %q; if you trust it, make a whole copy with git clone --no-local", ErrUnsafe, path)
+	case len(r.stores) == 0 && !within(top, path) && !within(r.common.path(), path):
+		return fmt.Errorf("%w: its objects are a link to %q; if you trust it, make a whole copy with git clone --no-local", ErrUnsafe, path)
 	case len(r.stores) == maxIndirection:
 		return tooMany(maxIndirection, "alternates")
 	}
