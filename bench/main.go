@@ -21,6 +21,7 @@ func main() {
 		SilenceUsage: true,
 	}
 	root.AddCommand(historyCommands()...)
+	root.AddCommand(fixesCommands()...)
 	root.AddCommand(packetCommands()...)
 	root.AddCommand(disclosureCommands()...)
 	root.AddCommand(webhookCommands()...)

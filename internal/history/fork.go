@@ -89,7 +89,7 @@ func (c *collector) readParent(ctx context.Context, fork *Fork, parent *Source, 
 	if fork.ForkPoint, err = FindForkPoint(ctx, c.target, parent, own, imported); err != nil || fork.Point == nil {
 		return err
 	}
-	commits, err := c.mine(ctx, parent, fork.Untaken, nil)
+	commits, err := c.mine(ctx, parent, fork.Untaken)
 	if err != nil {
 		return err
 	}

@@ -112,6 +112,7 @@ func (c *collector) collect(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	r.Unread = append(r.Unread, unreadAtPin...)
+	r.Fixes = c.likelyFixes(ctx, r)
 	r.Triggers = r.Provenance.triggers(c.currentAudit())
 	for i := range min(firstCommits, len(r.Commits)) {
 		r.Provenance.FirstCommits = append(r.Provenance.FirstCommits, r.Commits[len(r.Commits)-1-i].Ref())
@@ -128,7 +129,7 @@ func (c *collector) readHistory(ctx context.Context, r *Report) error {
 	if err != nil {
 		return err
 	}
-	if r.Commits, err = c.mine(ctx, c.target, log, c.Observe); err != nil {
+	if r.Commits, err = c.mine(ctx, c.target, log); err != nil {
 		return err
 	}
 	for _, commit := range r.Commits {

@@ -6,12 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"docket/internal/gitstore"
 	"docket/internal/gitstore/gittest"
-	"docket/internal/guard"
 	"docket/internal/history"
 )
 
@@ -146,16 +144,8 @@ func TestGeneratedNoticeHidesNoChange(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Commit("Start", gittest.Files{"own.go": checked, "table.go": notice + checked})
 	repo.Commit("Tidy", gittest.Files{"own.go": notice + unchecked, "table.go": notice + unchecked})
-	var observed atomic.Int32
-	r := collect(t, repo, func(o *history.Options) {
-		o.Observe = func() func(gitstore.Edit, guard.FileChange) {
-			return func(gitstore.Edit, guard.FileChange) { observed.Add(1) }
-		}
-	})
+	r := collect(t, repo, func(*history.Options) {})
 	wantText(t, r.Markdown(), "REMOVED x1 own.go: if n > maxSize", "!table.go")
-	if observed.Load() != 2 {
-		t.Errorf("observed %d edits, want the 2 of own.go", observed.Load())
-	}
 }
 
 func TestTriggersAndReports(t *testing.T) {

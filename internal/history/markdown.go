@@ -24,6 +24,7 @@ func (r *Report) Markdown() string {
 		title, about string
 		fill         func(*block)
 	}{
+		{"Likely security fixes", "Ranked from each commit's message and diff, announced or not. `docket fixes` ranks every commit.", r.fixRows},
 		{"R0 Preflight", "Whether the history is whole, and which triggers fire.", r.preflight},
 		{"R1 Commits whose message matches security keywords", "Announced fixes and audit responses. Keywords, in any letter case: " + r.keywordSpan(), r.announcedRows},
 		{"R2 Reverts", "Where the team changed its mind.", r.revertRows},

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"runtime"
@@ -13,6 +12,7 @@ import (
 	"docket/internal/gitstore"
 	"docket/internal/guard"
 	"docket/internal/history/shown"
+	"docket/internal/rank"
 )
 
 // A Commit is a commit together with what it changed in scope. A merge has no
@@ -27,6 +27,8 @@ type Commit struct {
 	Size      int      // added and removed lines
 	Functions []string // each once
 	Rows      []guard.Row
+	// Scored is the commit as the ranking of fixes sees it.
+	Scored *rank.Commit
 
 	// alarm is how much the message speaks of a vulnerability, from 0 to 100.
 	alarm  int
@@ -40,29 +42,18 @@ func refOf(c *gitstore.Commit) CommitRef {
 	return CommitRef{c.ID, c.Author.When.Format(time.DateOnly), shown.URLs(c.Subject())}
 }
 
-// A scan is what the pass made of one changed file.
-type scan struct {
-	guard.FileChange
-	generated bool
-	err       error
-}
-
 // mine makes the one pass over the files that some commits changed.
-func (c *collector) mine(ctx context.Context, source *Source, log []*gitstore.Commit, observe Observer) ([]*Commit, error) {
-	sets, err := source.Repo.Changes(ctx, log, gitstore.ChangeOptions{Filter: source.Scope, Renames: true, Workers: c.Workers})
-	if err != nil {
-		return nil, err
-	}
-	scans, err := gitstore.MapEdits(ctx, source.Repo, sets, c.Workers, func() func(gitstore.Edit) scan {
-		return c.newScanner(source.Scope, observe)
+func (c *collector) mine(ctx context.Context, source *Source, log []*gitstore.Commit) ([]*Commit, error) {
+	scored, err := rank.Mine(ctx, source.Repo, log, rank.Options{
+		Scope: source.Scope, KeepGenerated: !source.Scope.SourceOnly, Guards: c.guards, Workers: c.Workers,
 	})
 	if err != nil {
 		return nil, err
 	}
-	commits := make([]*Commit, len(sets))
-	err = c.inParallel(ctx, source, len(sets), func(reader *gitstore.Reader, i int) (err error) {
-		commit := summarize(sets[i], scans[i])
-		commits[i], scans[i] = commit, nil
+	commits := make([]*Commit, len(scored))
+	err = c.inParallel(ctx, source, len(scored), func(reader *gitstore.Reader, i int) (err error) {
+		commit := summarize(scored[i])
+		commits[i] = commit
 		if len(commit.Parents) > 1 {
 			commit.InScope, err = differsFromParents(ctx, reader, commit.Commit, source.Scope)
 		}
@@ -77,56 +68,20 @@ func (c *collector) mine(ctx context.Context, source *Source, log []*gitstore.Co
 	return commits, err
 }
 
-func (c *collector) newScanner(scope Scope, observe Observer) func(gitstore.Edit) scan {
-	scanner := c.guards.NewScanner()
-	tell := func(gitstore.Edit, guard.FileChange) {}
-	if observe != nil {
-		tell = observe()
+func summarize(scored *rank.Commit) *Commit {
+	commit := &Commit{Commit: scored.Commit, Scored: scored}
+	if scored.IsMerge() {
+		return commit
 	}
-	return func(edit gitstore.Edit) scan {
-		path := edit.Change.Path()
-		if edit.Err != nil {
-			return scan{err: edit.Err}
-		}
-		// Both sides must be generated, or one added notice would hide a change.
-		if (len(edit.Old) == 0 || !scope.holds(path, edit.Old)) && (len(edit.New) == 0 || !scope.holds(path, edit.New)) && len(edit.Old)+len(edit.New) > 0 {
-			return scan{generated: true}
-		}
-		var change guard.FileChange
-		if len(edit.Commit.Parents) > 0 {
-			change = scanner.Compare(path, edit.Old, edit.New)
-		} else { // a root makes no rows, and may hold a whole project
-			change = guard.FileChange{Path: path, Added: bytes.Count(edit.New, []byte("\n"))}
-		}
-		tell(edit, change)
-		return scan{FileChange: change}
+	for _, unread := range scored.Unread {
+		commit.unread = append(commit.unread, Unread{commit.ID, unread.Path, unread.Err.Error()})
 	}
-}
-
-func summarize(set gitstore.Changeset, scans []scan) *Commit {
-	commit := &Commit{Commit: set.Commit, Changes: set.Changes[:0]}
-	if set.Err != nil {
-		commit.unread = []Unread{{Commit: commit.ID, Reason: set.Err.Error()}}
+	commit.Changes = make([]gitstore.Change, len(scored.Files))
+	for i, file := range scored.Files {
+		commit.Changes[i] = file.Change
 	}
-	files := make([]guard.FileChange, 0, len(scans))
-	for i, file := range scans {
-		if file.generated {
-			continue
-		}
-		if file.err != nil {
-			commit.unread = append(commit.unread, Unread{commit.ID, set.Changes[i].Path(), file.err.Error()})
-		}
-		files = append(files, file.FileChange)
-		commit.Changes = append(commit.Changes, set.Changes[i])
-		commit.Size += file.Added + file.Removed
-		commit.Functions = append(commit.Functions, file.Functions...)
-	}
-	slices.Sort(commit.Functions)
-	commit.Functions = slices.Compact(commit.Functions)
 	commit.InScope = len(commit.Changes) > 0
-	if len(commit.Parents) > 0 {
-		commit.Rows = guard.Net(files...)
-	}
+	commit.Size, commit.Functions, commit.Rows = scored.Size(), scored.Functions(), scored.Rows
 	return commit
 }
 

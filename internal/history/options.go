@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"docket/internal/gitstore"
-	"docket/internal/guard"
 	"docket/internal/history/inputs"
+	"docket/internal/rank"
 )
 
 // Limits on the options.
@@ -37,11 +37,6 @@ type Limits struct {
 // DefaultLimits returns the limits for a user who names none.
 func DefaultLimits() Limits { return Limits{Cap: 60, Small: 40, FixCeiling: 300} }
 
-// An Observer joins the pass over the target's changed files, so that further
-// analysis reads no content twice. It is called once for each goroutine, and
-// what it returns is called for each file in scope, with the guards found in it.
-type Observer func() func(gitstore.Edit, guard.FileChange)
-
 // Options say what to collect. Each field that a flag sets is named after it.
 type Options struct {
 	Dir   string // what relative paths start from; "" is the current folder
@@ -55,7 +50,8 @@ type Options struct {
 	ParentPaths []string
 	Import      string // the commit that brought the parent's code in
 
-	Vulns      []string // files and https URLs
+	Vulns      []string        // files and https URLs
+	Known      []rank.Advisory // to tie to commits, beside those in Vulns
 	ProgramID  string
 	AuditMemDB string
 
@@ -64,7 +60,6 @@ type Options struct {
 	Limits
 	Offline bool
 
-	Observe Observer            // may be nil
 	Workers int                 // 0 suits the machine; the report does not depend on it
 	HTTP    *http.Client        // may be nil
 	Getenv  func(string) string // nil is an empty environment

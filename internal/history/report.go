@@ -29,6 +29,7 @@ type Report struct {
 	Triggers       Triggers `json:"triggers"`
 	Unread         []Unread `json:"unread"`
 
+	Fixes      []Fix          `json:"likely_fixes"`
 	Announced  []Announcement `json:"keyword_commits"`
 	Reverts    []Revert       `json:"reverts"`
 	Guards     Guards         `json:"guards"`

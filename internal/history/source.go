@@ -155,11 +155,6 @@ func (s Scope) Descend(dir string) bool {
 	return s.spec.Descend(dir) && (!s.SourceOnly || symbols.RoleOf(dir+"/main") == symbols.Source)
 }
 
-// holds is Match for a file whose content is known, which may say that it is generated.
-func (s Scope) holds(path string, content []byte) bool {
-	return !s.SourceOnly || symbols.RoleOfFile(path, content) == symbols.Source
-}
-
 func (s Scope) String() string {
 	text := strings.Join(s.Paths, " ")
 	if s.SourceOnly {

@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"runtime"
@@ -180,6 +181,8 @@ func (m miner) newScanner() func(gitstore.Edit) scan {
 			return scan{evidence: r.readFile(p, diff{path, edit.Old, edit.New, differ.Diff(edit.Old, edit.New)}, nil)}
 		case !m.KeepGenerated && isGenerated(path, edit):
 			return scan{}
+		case len(edit.Commit.Parents) == 0: // a root fixes nothing, and may hold a whole project
+			return scan{guard.FileChange{Path: path, Added: bytes.Count(edit.New, []byte("\n"))}, r.readFile(p, diff{path: path}, nil), true, nil}
 		}
 		change := scanner.Compare(path, edit.Old, edit.New)
 		return scan{change, r.readFile(p, diff{path, edit.Old, edit.New, scanner.Edits()}, change.Functions), true, nil}
@@ -213,9 +216,7 @@ func (c *Commit) gather(r reader, set gitstore.Changeset, scans []scan) {
 		changes = append(changes, s.change)
 		c.Files = append(c.Files, File{set.Changes[i], s.change.Added, s.change.Removed, s.change.Functions})
 	}
-	if len(c.Parents) > 0 {
-		c.Rows = guard.Net(changes...)
-	}
+	c.Rows = guard.Net(changes...)
 	c.setting.prose = r.readMessage(&c.evidence, c.Message)
 	for ch, terms := range c.evidence.words {
 		c.evidence.words[ch] = sortedSet(terms)
