@@ -11,7 +11,9 @@
 package claim
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"docket/internal/cases"
@@ -49,5 +51,38 @@ type Fix struct {
 
 // Check returns the brief on a report. It only reads the repository.
 func Check(ctx context.Context, repo *gitstore.Repo, report Report, opts Options) (*cases.Brief, error) {
-	return &cases.Brief{}, ctx.Err()
+	c := &checker{source: newSource(ctx, repo), reading: extract(report.text()), index: cmp.Or(opts.Index, &Index{})}
+	if c.filed = opts.Filed; c.filed.IsZero() {
+		c.filed = report.Date
+	}
+	c.readTags()
+	c.learnNames(opts.Project)
+	if err := c.chooseRevisions(opts.Pin); err != nil {
+		return nil, fmt.Errorf("choose the revision to check: %w", err)
+	}
+	subject := c.subjects[0]
+	brief := &cases.Brief{Revision: cases.Revision{Commit: subject.ID.String(), Name: subject.name, Date: subject.date(), Reason: c.reason}}
+	var verdicts []verdict
+	brief.Claims, verdicts = c.checkAll()
+	brief.History = c.histories(verdicts, opts.Fixes)
+	brief.Scope = c.scope(report, brief.Claims, opts.ThreatModel)
+	brief.Missing = c.gaps(report, brief.Claims)
+	brief.Reply = reply(brief.Missing)
+	brief.Evidence = evidence(brief)
+	brief.Limits = c.limits()
+	if c.err != nil {
+		return nil, fmt.Errorf("read the repository: %w", c.err)
+	}
+	return brief, nil
+}
+
+func (c *checker) limits() []string {
+	var limits []string
+	if c.cut {
+		limits = append(limits, fmt.Sprintf("only the first %d claims in the first %d MiB of text are checked", MaxClaims, MaxTextSize>>20))
+	}
+	if c.partial {
+		limits = append(limits, "the clone is shallow or incomplete, so no claim is contradicted; fetch all of its history")
+	}
+	return limits
 }

@@ -1,0 +1,325 @@
+package claim
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"docket/internal/cases"
+	"docket/internal/gitstore"
+	"docket/internal/symbols"
+)
+
+// A style is how the project names things.
+type style struct {
+	// prefixes are those that mark a name as the project's own.
+	prefixes []string
+	// vocabulary holds the compound names in its shipped code, sorted.
+	vocabulary []string
+}
+
+// commonPrefixes start names in any project.
+const commonPrefixes = "get set is has add new test parse read write create make check init do on to from handle process load update validate with try as into find build run"
+
+// houseStyle reads the shipped code at the subject.
+func (c *checker) houseStyle() *style {
+	if c.style != nil {
+		return c.style
+	}
+	vocabulary, defined, total := map[string]bool{}, map[string]int{}, 0
+	for _, entry := range c.list(c.subjects[0].Tree).entries {
+		if !isShippedCode(entry.Path) {
+			continue
+		}
+		f := c.open(entry)
+		if f == nil {
+			continue
+		}
+		for _, word := range words(f.data) {
+			if compound(word) && !vocabulary[string(word)] {
+				vocabulary[string(word)] = true
+			}
+		}
+		// Only C has no other way to mark a name as its own.
+		if symbols.LanguageOf(f.path) == symbols.C {
+			for _, function := range f.allFunctions() {
+				defined[prefixOf(function.Name)]++
+				total++
+			}
+		}
+	}
+	c.style = &style{vocabulary: slices.Sorted(maps.Keys(vocabulary))}
+	for prefix, n := range defined {
+		dominant := n >= 5 && n*8 >= total && len(prefix) > 1 && !among(prefix, commonPrefixes)
+		if dominant || c.isOurs(prefix) {
+			c.style.prefixes = append(c.style.prefixes, prefix)
+		}
+	}
+	return c.style
+}
+
+// owns reports whether a name is written as only this project would: with its
+// prefix, or as one of a family of constants such as PREFIXOPT_.
+func (s *style) owns(name string) bool {
+	first := prefixOf(name)
+	return slices.Contains(s.prefixes, first) ||
+		slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(first, prefix) }) && s.hasFamily(name)
+}
+
+// hasFamily reports whether several names start as this one does.
+func (s *style) hasFamily(name string) bool {
+	const several = 3
+	start := name[:strings.IndexByte(name, '_')+1]
+	i, _ := slices.BinarySearch(s.vocabulary, start)
+	return i+several <= len(s.vocabulary) && strings.HasPrefix(s.vocabulary[i+several-1], start)
+}
+
+// meant returns the real name that a writer may have meant: one that differs by
+// a slip, or only by the project's prefix.
+func (s *style) meant(name string) string {
+	bare := func(name string) string {
+		if _, rest, _ := strings.Cut(name, "_"); s.owns(name) && compound(rest) {
+			return rest
+		}
+		return name
+	}
+	want := bare(name)
+	for _, known := range s.vocabulary {
+		if slipOf(name, known) || strings.HasSuffix(known, want) && bare(known) == want {
+			return known
+		}
+	}
+	return ""
+}
+
+// holding locates the files that hold a name.
+func (c *checker) holding(name string) locator {
+	const most = 400
+	return func(tree gitstore.ID) []string {
+		var paths []string
+		for _, entry := range c.holders(tree, name) {
+			paths = append(paths, entry.Path)
+		}
+		return paths[:min(len(paths), most)]
+	}
+}
+
+// definition probes for a function or macro of a name.
+func definition(name string) probe {
+	return func(f *file) (spot, bool) {
+		if found := f.definitions(name); len(found) > 0 {
+			return spot{line: found[0].Start, last: found[0].End}, true
+		}
+		line := lineWith(f.data, "define "+name)
+		return spot{line: line}, line > 0
+	}
+}
+
+// shipped narrows a probe to the project's own code.
+func shipped(find probe) probe {
+	return func(f *file) (spot, bool) {
+		if !isShippedCode(f.path) {
+			return spot{}, false
+		}
+		return find(f)
+	}
+}
+
+func occurrence(name string) probe {
+	return func(f *file) (spot, bool) {
+		line := lineWith(f.data, name)
+		return spot{line: line}, line > 0
+	}
+}
+
+// libraryCalls are so well known that a project's own version is not what a
+// report means.
+const libraryCalls = unboundedCalls + " main malloc calloc realloc free strdup strlen strcmp strncmp memcpy memmove memset memcmp snprintf printf fprintf open close read write fopen fclose send recv connect socket system gets exit abort assert"
+
+// checkName checks a name that the report does not place in a file.
+func (c *checker) checkName(m mention) verdict {
+	if among(m.name, libraryCalls) {
+		return say(cases.ClaimUncheckable, "a function of the system, or the reporter's own")
+	}
+	where := c.holding(m.name)
+	if s, ok := c.search(c.subjects, where, shipped(definition(m.name))); ok {
+		return s.say(cases.ClaimConfirmed, "defined at %s", s)
+	}
+	if c.coined[keyOf(m.name)] && !c.inShippedCode(m.name) {
+		return say(cases.ClaimUncheckable, "from the reporter's own code")
+	}
+	if s, ok := c.search(c.subjects, where, definition(m.name)); ok && compound(m.name) {
+		return s.say(cases.ClaimConfirmed, "defined at %s", s)
+	}
+	if s, ok := c.search(c.subjects, where, occurrence(m.name)); ok {
+		if m.kind == cases.FunctionClaim && !c.isOurs(prefixOf(m.name)) && symbols.LanguageOf(s.file.path) != symbols.Unknown {
+			return say(cases.ClaimUncheckable, "used at %s, but defined outside the project or by a macro", s)
+		}
+		return s.say(cases.ClaimConfirmed, "at %s", s)
+	}
+	if !compound(m.name) {
+		return say(cases.ClaimUncheckable, "not in %s, and too plain a name to trace", c.subjects[0].name)
+	}
+	if s, ok := c.search(c.subjects, where, spelling(m.name)); ok {
+		return s.say(cases.ClaimMoved, "spelled %s, at %s", spelledIn(s.file, m.name), s)
+	}
+	return c.checkAbsentName(m)
+}
+
+func (c *checker) inShippedCode(name string) bool {
+	_, ok := c.search(c.subjects, c.holding(name), shipped(occurrence(name)))
+	return ok
+}
+
+// checkAbsentName checks a compound name that the subject lacks.
+func (c *checker) checkAbsentName(m mention) verdict {
+	style := c.houseStyle()
+	if c.written[keyOf(m.name)] && !style.owns(m.name) {
+		return say(cases.ClaimUncheckable, "from the reporter's own code")
+	}
+	if s, ok := c.lastSeen(m.name); ok {
+		// A name alone may be cited for what it once was.
+		m.firm = false
+		return c.elsewhen(m, s)
+	}
+	if !style.owns(m.name) || m.member {
+		return say(cases.ClaimUncheckable, "never in this repository; it may be another library's or the reporter's")
+	}
+	if known := style.meant(m.name); known != "" {
+		return say(cases.ClaimUncheckable, "never in this repository, but %s is", known)
+	}
+	// Variables, settings of a build and folders take the project's name too.
+	constant := m.name == strings.ToUpper(m.name)
+	if m.kind == cases.NameClaim && slices.Contains(style.prefixes, prefixOf(m.name)) && (constant || !isUpper(m.name[0])) || !style.hasFamily(m.name) {
+		return say(cases.ClaimUncheckable, "never in this repository; it may be a variable or setting of the reporter's")
+	}
+	return c.refute(m, "named as this project names its own, but no commit ever held it")
+}
+
+// lastSeen returns where a compound name last stood, in shipped code if ever there.
+func (c *checker) lastSeen(name string) (spot, bool) {
+	traces := c.history().traces(name)
+	if i := slices.IndexFunc(traces, func(t trace) bool { return isShippedCode(t.path) }); i > 0 {
+		traces = traces[i:]
+	}
+	for _, t := range traces {
+		if s, ok := c.traced(t, spelling(name)); ok {
+			return s, true
+		}
+	}
+	return spot{}, false
+}
+
+// optionSpellings returns the names under which code may know an option.
+func optionSpellings(option string) []string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(option, "--"), ".")
+	spellings := []string{name}
+	if first, rest, _ := strings.Cut(name, "-"); among(first, "no expand enable disable with without") && rest != "" {
+		spellings = append(spellings, rest)
+	}
+	return spellings
+}
+
+func (c *checker) checkOption(m mention) verdict {
+	if m.owner != "" && !c.isOurs(m.owner) || m.owner == "" && c.isOthersOption(m.name) {
+		return verdict{}
+	}
+	spellings := optionSpellings(m.name)
+	for _, name := range spellings {
+		for _, find := range []probe{shipped(occurrence(`"` + name + `"`)), occurrence(m.name), occurrence("--" + name)} {
+			if s, ok := c.search(c.subjects, c.holding(name), find); ok {
+				return s.say(cases.ClaimConfirmed, "at %s", s)
+			}
+		}
+	}
+	name := spellings[len(spellings)-1]
+	if !compound(name) || c.coined[keyOf(name)] {
+		return say(cases.ClaimUncheckable, "not found as an option in %s", c.subjects[0].name)
+	}
+	if s, ok := c.search(c.subjects, c.holding(name), spelling(name)); ok {
+		return say(cases.ClaimUncheckable, "not found as an option, but %s is at %s", spelledIn(s.file, name), s)
+	}
+	for _, name := range spellings {
+		if s, ok := c.lastSeen(name); ok {
+			m.firm = false
+			return c.elsewhen(m, s)
+		}
+	}
+	if known := c.houseStyle().meant(name); known != "" {
+		return say(cases.ClaimUncheckable, "never in this repository, but %s is", known)
+	}
+	if m.owner == "" && c.aboutOthers(m) {
+		return say(cases.ClaimUncheckable, "never in this repository; it may be another program's")
+	}
+	return c.refute(m, "no commit ever held an option of this name")
+}
+
+// isOthersOption reports whether the report gives an option to another program.
+func (c *checker) isOthersOption(option string) bool {
+	return slices.ContainsFunc(c.mentions, func(m mention) bool { return m.name == option && m.owner != "" && !c.isOurs(m.owner) })
+}
+
+// checkCall checks that one function calls another.
+func (c *checker) checkCall(m mention) verdict {
+	where := c.holding(m.name)
+	caller, ok := c.search(c.subjects, where, definition(m.name))
+	if !ok || len(caller.file.definitions(m.name)) == 0 {
+		return verdict{} // the function itself is claimed too
+	}
+	if s, ok := c.search(c.subjects, where, callIn(m.name, m.other)); ok {
+		return s.say(cases.ClaimConfirmed, "at %s", s)
+	}
+	// Most calls can be made through pointers and other functions.
+	if !among(m.other, unboundedCalls+" gets") {
+		return caller.say(cases.ClaimUncheckable, "%s() makes no such call itself in %s; it may be indirect", m.name, caller.at.name)
+	}
+	if s, ok := c.search(c.subjects, where, callBelow(m.name, m.other)); ok {
+		return s.say(cases.ClaimMoved, "not in %s() itself, but through a wrapper or helper at %s", m.name, s)
+	}
+	paths := []string{caller.file.path}
+	for _, t := range c.history().traces(m.name) {
+		if isShippedCode(t.path) && len(paths) < maxPaths {
+			paths = append(paths, t.path)
+		}
+	}
+	if s, ok := c.search(slices.Concat(c.nearby, c.otherReleases()), fixedPaths(paths), callIn(m.name, m.other)); ok {
+		return c.elsewhen(m, s)
+	}
+	return c.refute(m, "%s() does not call %s() in %s, or in any release", m.name, m.other, caller.at.name).beside(caller)
+}
+
+// callIn probes for a call in the body of a function.
+func callIn(caller, callee string) probe {
+	return func(f *file) (spot, bool) {
+		if lineWith(f.data, callee) == 0 {
+			return spot{}, false
+		}
+		for _, function := range f.definitions(caller) {
+			if line := lineWith(f.body(function), callee); line > 0 {
+				return spot{line: function.Start + line - 1, exact: true}, true
+			}
+		}
+		return spot{}, false
+	}
+}
+
+// callBelow probes for a call that a function makes by a longer name, or through
+// another function of its file.
+func callBelow(caller, callee string) probe {
+	return func(f *file) (spot, bool) {
+		for _, function := range f.definitions(caller) {
+			body := f.body(function)
+			for _, helper := range f.allFunctions() {
+				if lineWith(body, helper.Name) == 0 {
+					continue
+				}
+				code := bytes.ToLower(f.body(helper))
+				if i := bytes.Index(code, []byte(callee)); i >= 0 {
+					return spot{line: helper.Start + bytes.Count(code[:i], []byte("\n"))}, true
+				}
+			}
+		}
+		return spot{}, false
+	}
+}

@@ -1,0 +1,93 @@
+package claim
+
+import (
+	"regexp"
+	"sync"
+)
+
+// patterns are the expressions that read a report. They all run in linear time.
+type patterns struct {
+	// Layout.
+	fence, heading, label, listItem, codeLine, numbering, definition *regexp.Regexp
+	// What a heading or a lead-in says of the text below it.
+	proposal, reproduction, paraphrase, accusation, program *regexp.Regexp
+	// Prose.
+	reference, link, sentenceEnd, hedge, denial, otherProject, elsewhere *regexp.Regexp
+	// The words between two references that tie them together.
+	nameToFile, fileToName, toLine, lineToFile, calls, calledIn *regexp.Regexp
+	// Revisions.
+	version, versionRange, commit, branchHead, tag *regexp.Regexp
+	// What a complete report has.
+	steps, impact *regexp.Regexp
+	frames        []*regexp.Regexp
+	goFrame       *regexp.Regexp
+}
+
+const (
+	extensions = `c|h|cc|cpp|cxx|hpp|hh|go|rs|py|pyx|js|jsx|mjs|cjs|ts|tsx|java|kt|scala|php|rb|sol|cs|swift|pl|pm|lua|sh|m4|cmake|md|yml|yaml|toml`
+	// framePath may start with a drive.
+	framePath = `(?P<path>(?:[A-Za-z]:)?[^\s:()]+\.\w+)`
+)
+
+var expressions = sync.OnceValue(func() *patterns {
+	re := regexp.MustCompile
+	return &patterns{
+		fence:      re("^[ \t]*(?:(?:[-*]|\\d+\\.) +)?(`{3,}|~{3,})[ \t]*([^`\\s]*)[^`]*$"),
+		heading:    re(`^(?:#{1,6} +\S.*|#{2,6}\w.*|\*\*[^*` + "`" + `]{2,60}\*\*:?|[A-Z][A-Za-z ()/-]{2,40}:)\s*$`),
+		label:      re(`(?i)^[\s*>-]*(?:\w+ )?(?:file|function|method|lines?|location|component)(?: \w+|\(s\))?[\s*]*:`),
+		listItem:   re(`^\s*(?:[-*+|]|\d+[.)])\s`),
+		codeLine:   re(`^\s*(?:#include\s*[<"]|#define |#!/|diff --git |@@ -\d|\+\+\+ \S|\$ \S|[{}]\s*$|def \w+\(.*:$|import [\w.]+$|from [\w.]+ import )|(?:[)\]+]|= *\S+|^\s*(?:\S+ ){0,2}\S+);\s*(?:/[/*].*)?$|\)\s*\{\s*$`),
+		numbering:  re(`^\s*(?:[-=]*>\s*)?L?\d+(?:\s*[:|]|\s)`),
+		definition: re(`(?m)(?:^\s*#\s*define\s+|[$]\{?|\b(?:def|class|func|fn|function|struct|void|int|char|long|size_t|static|bool|let|var|const|export)[\s*]+)(\w+)|(\w+)(?:\s*:?=[^=]|\([^()\n]*\)\s*\{)|^\s*(?:\w+[ *]+)+(\w+)\s*[(;\[]`),
+
+		proposal:     re(`(?i)\b(?:fix(?:e[sd])?|patch(?:e[sd])?|remedia\w+|mitigat\w+|recommend\w*|suggest\w*|propos\w+|solution|work-?around|replace\w*|instead|should|correct(?:ed)?|safer?|secure|after|instrument\w*|add(?:ed|ing)?|modif\w+)\b`),
+		reproduction: re(`(?i)\b(?:poc|proof.of.concept|repro\w*|exploit|harness|test ?(?:case|program|code|script)|script|attached|save|compile|create|demo\w*|example|output|run|my|our|application|client code)\b`),
+		paraphrase:   re(`(?i)simplif|pseudo|roughly|conceptual|paraphras|abridg|essentially|effectively|equivalent|something like|illustrat|sketch|condensed|summari[sz]ed|decompil|expands`),
+		accusation:   re(`(?i)\b(?:vulnerable|affected|problematic|offending|flawed|buggy|relevant|original|current) (?:source )?(?:code|function|lines?|snippet|section|implementation)|root cause|code location`),
+		program:      re(`(?m)\bmain\s*\(|^\s*#include\s*<|^#!|LLVMFuzzer|^\s*(?:import|from) [\w.]+|^package main|<\?php`),
+
+		reference: re(`(?P<link>https?://[^\s<>()\[\]"'` + "`" + `]+)` +
+			`|(?P<path>(?:[A-Za-z]:\\)?[\w./\\@+~-]*\w\.(?:` + extensions + `))\b(?:` + "`?" + `(?::|#L|:L|\()~?(?P<line>\d{1,7})(?:(?:-|–)L?(?P<last>\d{1,7}))?)?` +
+			`|\b(?:[Ll]ines?(?: [Nn]umbers?)?[\s:*~#` + "`" + `]{1,6}|L)(?P<at>\d{1,7})(?: ?(?:-|–|to) ?L?(?P<to>\d{1,7}))?\b` +
+			`|(?P<option>--[a-z][\w.-]*\w)` +
+			`|(?P<name>\w+(?:(?:\.|::|->|#)[A-Za-z_]\w*)*)`),
+		link:         re(`^https?://[^/]+/(?:[^/]+/)*?([^/]+)(?:/-)?/(blob|commits?)/([^/#?]+)(?:/([^#?]+))?(?:\?[^#]*)?(?:#L(\d{1,7})(?:C\d+)?(?:-L?(\d{1,7}))?)?`),
+		sentenceEnd:  re(`[a-z)` + "`" + `]{2}[.!?]\s|\n\s*(?:[-*+|]|\d+[.)])\s`),
+		hedge:        re(`(?i)\b(?:should|suggest\w*|propos\w+|recommend\w*|consider|instead|e\.g|such as|for example|like|unlike|similar\w*|hypothetical\w*|add(?:ed|ing)?|introduc\w+|a new|renam\w+|formerly|previously|used to|removed|older|my|our|mine|attach(?:ed|ment)|patch\w*|poc|harness|fuzz\w*|wrapper|bindings?|custom|replace\w*|creat(?:e|ed)|save[d]?|wrote|generated|php|does not exist|no such|would be|maybe|perhaps)\b`),
+		denial:       re(`(?i)(?:\b(?:no|not|never|missing|lacks?|lack of|absence of|without|omits?|omitted|skips?|fails? to|forgets? to|rather than)|n't)(?: (?:a|an|any|the|to|of|call\w*|us\w+|invok\w+|check\w*|set\w*|correspond\w+|matching))*\W*$`),
+		otherProject: re(`(?i)\b(?:lib[a-z][a-z0-9]+|[a-z]+(?:ssl|tls)|ng[a-z]+\d|[a-z]+lib|glibc|musl|kernel|upstream|third.party|dependency|standard library|submodule|fork)\b`),
+		elsewhere:    re(`(?i)\b(?:pull request|PR|branch|local\w*|repo(?:sitory)?|hash of)\b`),
+
+		nameToFile: re(`^(?:(?:function|method|routine|handler|macro|call|callback) )?(?:, )?(?:(?:which )?is )?(?:(?:located|defined|found|implemented) )?(?:(?:in|of|at|from|within|inside|\( in|\(|@) (?:the )?(?:source )?(?:file )?|\n (?:\w+ )?(?:file|location) : )$`),
+		fileToName: re(`^(?:: |: : |\( (?:in )?(?:function )?|s (?:function )?|(?:file )?(?:\) )?(?:, )?(?:specifically )?(?:in|within|inside) (?:the )?(?:function |method )?|(?:, )?(?:the )?(?:function|method) (?:: )?|\n (?:\w+ )?(?:function|method) : )$`),
+		toLine:     re(`^(?:function |file |method )?(?:[,(:\n] )?(?:(?:at|on|in|around|near|approximately|approx|about) )*$`),
+		lineToFile: re(`^(?:of|in) (?:the )?(?:file )?$`),
+		calls:      re(`^(?:function |method )?(?:\) )?(?:, )?(?:which )?(?:then |directly |unsafely )?(?:calls|uses|invokes|(?:makes )?(?:a )?call to|copies (?:\w+ ){1,6}(?:with|using|via)) (?:the )?(?:unsafe |insecure |unbounded |dangerous )?(?:function )?$`),
+		calledIn:   re(`^(?:call |calls |function |usage )?(?:is )?(?:used |called )?(?:in|inside|within) (?:the )?(?:function )?$`),
+
+		version:      re(`(?:([A-Za-z][\w.+-]*?)[ /:=@*_` + "`" + `(-]{1,5})?(?:([Vv]ersions?|[Rr]eleases?)[ :*` + "`" + `]{1,5})?\b[vV]?(\d{1,4}(?:\.\d{1,4}){1,4})((?:\.[xX*]|[-+~]?[A-Za-z][\w-]*|-\d[\w-]*)?)`),
+		versionRange: re(`(?i)(?:\b(from|between|versions?|>=?) *)?\bv?(\d{1,4}(?:\.\d{1,4}){1,3})(?: (?:through|to|up to|until)(?: and including)? | ?[-–] ?|,? *<=? *)v?(\d{1,4}(?:\.\d{1,4}){1,3})\b`),
+		commit:       re(`(?i)\b(?:commit|revision|rev|master|main|HEAD)(?: hash| id| at)?[ :*@(` + "`" + `]{1,6}([0-9a-f]{7,64})\b`),
+		branchHead:   re(`\b(?:[Mm]aster|main branch|HEAD\b[^ ]|git HEAD|at HEAD|[Tt]runk|latest (?:commit|git|source|main)|current (?:main|git|source|tree))|\d-DEV\b`),
+		tag:          re(`^(.*?)(\d{1,8}(?:[._]\d{1,8})+)(.*)$`),
+
+		steps:  re(`(?i)\b(?:repro\w*|poc|proof.of.concept|steps|exploit(?:ation)?|trigger\w*|test ?case)\b`),
+		impact: re(`(?i)\b(?:attackers? (?:\w+ ){0,8}?(?:can|could|may|might|to|gets?|gains?)\b|(?:code|command) execution|execut\w+ arbitrary|RCE\b|denial.of.service|DoS\b|privilege|(?:leak|disclos|expos|steal|exfiltrat)\w* (?:\w+ ){0,4}?(?:credential|password|secret|token|key|cookie|data|information|content)|information (?:leak|disclosure)|man.in.the.middle|MITM\b|impersonat|take ?over|(?:leads?|leading|results?|resulting) (?:to|in) (?:an? )?(?:crash|data|memory|unauthori))`),
+
+		frames: []*regexp.Regexp{
+			// The sanitizers, and gdb.
+			re(`#\d+\s+(?:0x[0-9a-fA-F]+\s+)?(?:in\s+)?(?P<name>[A-Za-z_][\w:.~]*)(?:[<( ].*)?\s` + framePath + `:(?P<line>\d{1,7})`),
+			// Valgrind.
+			re(`(?:at|by) 0x[0-9A-Fa-f]+: (?P<name>[\w:.~]+).*\(` + framePath + `:(?P<line>\d{1,7})\)`),
+			// Python.
+			re(`File "(?P<path>[^"]+)", line (?P<line>\d{1,7})(?:, in (?P<name>\w+))?`),
+			// Java, and JavaScript.
+			re(`^\s*at (?:async |new )?(?:[\w.@-]+/+)?(?P<name>[\w.$<>]+) ?\((?:file://)?` + framePath + `:(?P<line>\d{1,7})`),
+			// Rust, and JavaScript without a name.
+			re(`(?:^\s*|panicked )at ` + framePath + `:(?P<line>\d{1,7}):\d`),
+			// Ruby.
+			re(framePath + `:(?P<line>\d{1,7}):in [` + "`" + `']`),
+		},
+		goFrame: re(`^\s*(\S+\.go):(\d{1,7})(?: \+0x[0-9a-f]+.*)?\s*$`),
+	}
+})

@@ -1,0 +1,431 @@
+package claim
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"docket/internal/cases"
+	"docket/internal/gitstore"
+	"docket/internal/symbols"
+)
+
+const (
+	// closeLines is how far a cited line may lie from its function and still be
+	// right, and farLines how far it must lie to be wrong. Between them lie the
+	// patches of distributions and of the reporter, and commits between releases.
+	closeLines, farLines = 3, 100
+	// maxPaths is the most files of one name that are followed through history.
+	maxPaths = 12
+)
+
+// foreignFolders hold code that is not the project's, wherever they are.
+const foreignFolders = "usr lib64 sysdeps compiler-rt libsanitizer sanitizer_common csu nptl node_modules site-packages dist-packages vendor third_party _deps .cargo rustc mod"
+
+// fit returns how many of the last parts of two paths agree, if one path is the
+// end of the other, and else 0.
+func fit(cited, known string) int {
+	short, long := "/"+strings.TrimPrefix(cited, "/"), "/"+known
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	if !strings.HasSuffix(long, short) {
+		return 0
+	}
+	return strings.Count(short, "/")
+}
+
+// rooted returns a cited path from the project's own folder on, if it has one,
+// as in /src/project-1.2/lib/parse.c.
+func (c *checker) rooted(cited string) (rest string, ok bool) {
+	parts := strings.Split(cited, "/")
+	for i := len(parts) - 2; i >= 0; i-- {
+		name, _, _ := strings.Cut(parts[i], "@")
+		if cut := strings.LastIndexByte(name, '-'); !c.isOurs(name) && cut > 0 {
+			name = name[:cut]
+		}
+		if c.isOurs(name) {
+			return strings.Join(parts[i+1:], "/"), true
+		}
+	}
+	return cited, false
+}
+
+// matching locates the files that a cited path fits best.
+func (c *checker) matching(cited string) locator {
+	rest, _ := c.rooted(cited)
+	return func(tree gitstore.ID) []string {
+		var best []string
+		most := 1
+		for _, known := range c.list(tree).namesakes(cited) {
+			switch n := max(fit(cited, known), fit(rest, known)); {
+			case n > most:
+				best, most = []string{known}, n
+			case n == most && isShippedCode(known):
+				best = slices.Insert(best, 0, known)
+			case n == most:
+				best = append(best, known)
+			}
+		}
+		return best
+	}
+}
+
+// isForeign reports whether a path lies in the system or in a dependency.
+func (c *checker) isForeign(m mention) bool {
+	if m.owner != "" {
+		return !c.isOurs(m.owner)
+	}
+	rest, rooted := c.rooted(m.path)
+	if (!rooted || rest != m.path) && slices.ContainsFunc(c.list(c.subjects[0].Tree).namesakes(rest), func(known string) bool { return known == rest }) {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(path.Dir(rest), "/"), func(folder string) bool { return among(folder, foreignFolders) })
+}
+
+// surelyOurs reports whether a cited path means a file of ours, and not another
+// project's of the same name.
+func (c *checker) surelyOurs(m mention, known string) bool {
+	rest, rooted := c.rooted(m.path)
+	if rooted && fit(rest, known) > 0 || strings.Contains(m.path, "/") && strings.HasSuffix("/"+known, "/"+m.path) {
+		return true
+	}
+	if m.name != "" && compound(m.name) {
+		if _, ok := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name))); ok || c.houseStyle().owns(m.name) {
+			return true
+		}
+	}
+	return m.kind != cases.FrameClaim && m.path == path.Base(known) && !c.aboutOthers(m) && isShippedCode(known)
+}
+
+// placement probes for all that a mention says of a file, with the line at most
+// slack away from the name.
+func placement(m mention, slack int) probe {
+	return func(f *file) (spot, bool) {
+		if m.line > 0 && m.line > len(f.allLines())+slack-closeLines {
+			return spot{}, false
+		}
+		cited := spot{line: m.line, last: m.last, exact: m.line > 0}
+		switch {
+		case m.name == "":
+			return cited, true
+		case m.line == 0:
+			if s, ok := definition(m.name)(f); ok {
+				return s, true
+			}
+			return occurrence(m.name)(f)
+		}
+		near := func(first, last int) bool { return max(m.line, m.last) >= first-slack && m.line <= last+slack }
+		for line := range linesWith(f.data, m.name) {
+			if near(line, line) {
+				return cited, true
+			}
+		}
+		return cited, slices.ContainsFunc(f.definitions(m.name), func(function symbols.Function) bool { return near(function.Start, function.End) })
+	}
+}
+
+// checkPlace checks a file, with the line and the name that the report puts there.
+func (c *checker) checkPlace(m mention) verdict {
+	if c.isForeign(m) {
+		return say(cases.ClaimUncheckable, "a file of the system or of another project")
+	}
+	where := c.matching(m.path)
+	if s, ok := c.search(c.subjects, where, placement(m, closeLines)); ok {
+		if c.coined[keyOf(m.name)] && m.name == "main" || !isShippedCode(s.file.path) && m.kind == cases.FrameClaim && !c.surelyOurs(m, s.file.path) {
+			return say(cases.ClaimUncheckable, "probably the reporter's own file, though %s has the same name", s.file.path)
+		}
+		return s.say(cases.ClaimConfirmed, "%s in %s", describe(s), s.at.name)
+	}
+	here, exists := c.search(c.subjects, where, anyFile)
+	if exists && !c.surelyOurs(m, here.file.path) {
+		return say(cases.ClaimUncheckable, "does not fit %s; it may be another project's file of that name", here.file.path)
+	}
+	if s, ok := c.search(c.nearby, where, placement(m, closeLines)); ok {
+		m.firm = false
+		return c.elsewhen(m, s)
+	}
+	if !exists {
+		return c.checkAbsentFile(m)
+	}
+	if m.name == "" {
+		return c.checkLine(m, here)
+	}
+	unplaced := m
+	unplaced.line, unplaced.last = 0, 0
+	if s, ok := c.search(c.subjects, where, placement(unplaced, closeLines)); ok {
+		return c.checkLine(m, s)
+	}
+	return c.checkStranger(m, here)
+}
+
+func describe(s spot) string {
+	if function := s.place().Function; function != "" {
+		return s.String() + ", in " + function + "(),"
+	}
+	return s.String()
+}
+
+// everCalled returns the paths that ever had the name of a cited file.
+func (c *checker) everCalled(cited string) []trace {
+	var traces []trace
+	data, name := c.history().data, path.Base(cited)
+	for _, p := range slices.Backward(data.Paths) {
+		if strings.EqualFold(path.Base(p.Name), name) {
+			traces = append(traces, trace{p.Name, data.Commits[p.Commit]})
+		}
+	}
+	slices.SortStableFunc(traces, func(a, b trace) int { return fit(cited, b.path) - fit(cited, a.path) })
+	return traces[:min(len(traces), maxPaths)]
+}
+
+func pathsOf(traces []trace) locator {
+	paths := make([]string, len(traces))
+	for i, t := range traces {
+		paths[i] = t.path
+	}
+	return fixedPaths(paths)
+}
+
+// checkLine checks a line that is past the end of its file, or away from the name
+// that the report puts there. The name, or else the file, is at known.
+func (c *checker) checkLine(m mention, known spot) verdict {
+	problem := m.name + " is at " + known.String()
+	if m.name == "" || m.line > len(known.file.allLines()) {
+		problem = known.file.path + " has " + plural(len(known.file.allLines()), "line")
+	}
+	problem += " in " + known.at.name
+	near := slices.Concat(c.subjects, c.nearby)
+	if _, ok := c.search(near, c.matching(m.path), placement(m, slackFor(m, known.file))); ok {
+		return known.say(cases.ClaimMoved, "%s", problem)
+	}
+	if inner := known.file.functionAt(m.line); m.name != "" && inner != "" && related(known.file, m, inner) {
+		return known.say(cases.ClaimMoved, "%s; the line is in %s(), which calls it or which it calls", problem, inner)
+	}
+	// Lines shift so often that one far in the future would fit by chance.
+	releases := slices.DeleteFunc(c.otherReleases(), func(r revision) bool {
+		return c.longGone(r.date()) && m.name != "" || !c.filed.IsZero() && r.date().Sub(c.filed) > staleAfter/6
+	})
+	if s, ok := c.search(releases, pathsOf(c.everCalled(m.path)), placement(m, slackFor(m, known.file))); ok {
+		if c.longGone(s.at.date()) {
+			return c.refute(m, "%s, and no release since %s has been that long", problem, s.at.name).beside(known)
+		}
+		return known.say(cases.ClaimMoved, "%s; the line fits %s better", problem, s.at.name)
+	}
+	if !linesAreExact(known.file) || m.name != "" && m.kind == cases.NameClaim {
+		return known.say(cases.ClaimMoved, "%s", problem)
+	}
+	return c.refute(m, "%s, and the line fits no release that the report can mean", problem).beside(known)
+}
+
+func slackFor(m mention, f *file) int {
+	if m.name == "" || m.line > len(f.allLines()) {
+		return min(farLines, closeLines+len(f.allLines())/5)
+	}
+	return farLines
+}
+
+// related reports whether the function at a cited line and the named one call
+// each other, so that a compiler or a writer may have taken one for the other.
+func related(f *file, m mention, inner string) bool {
+	_, calls := callIn(m.name, inner)(f)
+	_, called := callIn(inner, m.name)(f)
+	return calls || called
+}
+
+// linesAreExact reports whether what runs has the lines and names of the file.
+// Headers are inlined, scripts are bundled, and generated files are made again.
+func linesAreExact(f *file) bool {
+	language := symbols.LanguageOf(f.path)
+	return language != symbols.Unknown && language != symbols.JavaScript && !strings.HasPrefix(path.Ext(f.path), ".h") &&
+		symbols.RoleOfFile(f.path, f.data) == symbols.Source
+}
+
+// checkStranger checks a name that the cited file, which is here, does not hold.
+func (c *checker) checkStranger(m mention, here spot) verdict {
+	if s, ok := spelling(m.name)(here.file); ok {
+		s.at, s.file = here.at, here.file
+		return s.say(cases.ClaimMoved, "spelled %s, at %s", spelledIn(s.file, m.name), s)
+	}
+	home, defined := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name)))
+	defined = defined && !among(m.name, libraryCalls)
+	if s, ok := c.everHeld(m); ok {
+		if defined { // the code is real, and only its address is old
+			return home.say(cases.ClaimMoved, "at %s in %s; it was in %s in %s", home, home.at.name, s.file.path, s.at.name)
+		}
+		return c.elsewhen(m, s)
+	}
+	if excuse := c.excuse(m, here.file, defined); excuse != "" {
+		if defined {
+			return home.say(cases.ClaimMoved, "defined at %s, not in %s", home, here.file.path)
+		}
+		return here.say(cases.ClaimUncheckable, "not in %s; %s", here.file.path, excuse)
+	}
+	switch {
+	case defined:
+		return c.refute(m, "%s never held it; it is defined at %s", here.file.path, home).beside(home)
+	case compound(m.name) && len(c.history().traces(m.name)) == 0:
+		return c.refute(m, "neither %s nor any other file ever held it", here.file.path).beside(here)
+	}
+	return c.refute(m, "no release of %s ever held it", here.file.path).beside(here)
+}
+
+// everHeld returns where a file of the cited name last held the mention's name.
+func (c *checker) everHeld(m mention) (spot, bool) {
+	if !compound(m.name) {
+		return c.search(slices.Concat(c.nearby, c.otherReleases()), pathsOf(c.everCalled(m.path)), occurrence(m.name))
+	}
+	for _, t := range c.history().traces(m.name) {
+		if strings.EqualFold(path.Base(t.path), path.Base(m.path)) {
+			if s, ok := c.traced(t, spelling(m.name)); ok {
+				return s, true
+			}
+		}
+	}
+	return spot{}, false
+}
+
+// excuse says how a report can rightly put a name in a file that never held it,
+// or returns "".
+func (c *checker) excuse(m mention, f *file, defined bool) string {
+	name := strings.ToLower(m.name)
+	switch {
+	case m.kind == cases.NameClaim && !c.houseStyle().owns(m.name), m.kind == cases.NameClaim && m.name == strings.ToUpper(m.name):
+		return "the report may mean only that the file deals with it"
+	case c.written[keyOf(m.name)] && !defined && !c.houseStyle().owns(m.name):
+		return "it is in the reporter's own code"
+	case !compound(m.name) && !among(m.name, unboundedCalls):
+		return "the name is too plain to trace"
+	case bytes.Contains(bytes.ToLower(f.data), []byte(name)):
+		return "it is part of a longer name there"
+	case !linesAreExact(f) || pastesNames(f, m.name):
+		return "the name may be generated or inlined"
+	case m.member && defined:
+		return "it may be inherited"
+	case defined:
+		return ""
+	}
+	if compound(m.name) && !c.houseStyle().owns(m.name) && len(c.holders(c.subjects[0].Tree, m.name)) > 0 {
+		return "the project uses it elsewhere, and may reach it from there"
+	}
+	if known := c.houseStyle().meant(m.name); known != "" && lineWith(f.data, known) > 0 {
+		return "it may be a slip for " + known
+	}
+	return ""
+}
+
+// pastesNames reports whether a macro may have made a name from a piece in a file.
+func pastesNames(f *file, name string) bool {
+	if language := symbols.LanguageOf(f.path); language != symbols.C && language != symbols.Rust {
+		return false
+	}
+	for line := range bytes.Lines(f.data) {
+		if bytes.Contains(line, []byte("##")) {
+			return true
+		}
+		// A macro that is used outside any function defines something.
+		macro, arguments, ok := bytes.Cut(line, []byte("("))
+		if !ok || len(macro) == 0 || !isWordByte(macro[0]) || bytes.ContainsAny(macro, " \t") || !bytes.Equal(macro, bytes.ToUpper(macro)) && !bytes.HasSuffix(macro, []byte("!")) {
+			continue
+		}
+		for _, piece := range words(arguments) {
+			if len(piece) > 2 && strings.Contains(name, string(piece)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// checkAbsentFile checks a path that the subject lacks.
+func (c *checker) checkAbsentFile(m mention) verdict {
+	subject := c.subjects[0]
+	rest, rooted := c.rooted(m.path)
+	inTree := c.inOurFolders(rest)
+	bare := !strings.Contains(m.path, "/")
+	if !inTree && !rooted && (!bare || c.written[keyOf(strings.TrimSuffix(m.path, path.Ext(m.path)))]) {
+		return say(cases.ClaimUncheckable, "not a file of this project")
+	}
+	if s, ok := c.search(c.subjects, fixedPaths(c.list(subject.Tree).namesakes(rest)), placement(m, farLines)); ok {
+		return s.say(cases.ClaimMoved, "the file is %s in %s", s.file.path, s.at.name)
+	}
+	if bare && (m.kind == cases.FrameClaim || !m.firm) && !c.houseStyle().owns(m.name) {
+		return say(cases.ClaimUncheckable, "not in %s; it may be another project's or the reporter's", subject.name)
+	}
+	if home, ok := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name))); ok && compound(m.name) && len(c.everCalled(rest)) > 0 {
+		return home.say(cases.ClaimMoved, "at %s in %s, which no longer has that file", home, home.at.name)
+	}
+	for _, t := range c.everCalled(rest) {
+		if s, ok := c.traced(t, anyFile); ok {
+			m.firm = m.firm && inTree && fit(rest, t.path) > 1 && !c.aboutOthers(m)
+			return c.elsewhen(m, s)
+		}
+	}
+	switch {
+	case c.isGenerated(rest):
+		return say(cases.ClaimUncheckable, "never committed, but a build may make it")
+	case !inTree && !(bare && c.houseStyle().owns(m.name)), !isShippedCode(rest), c.looksForeign(m, rest):
+		return say(cases.ClaimUncheckable, "never in this repository; it may be another project's or the reporter's")
+	}
+	return c.refute(m, "no commit ever had a file of this name")
+}
+
+// inOurFolders reports whether a path lies in a folder that has files of its kind.
+func (c *checker) inOurFolders(cited string) bool {
+	folder, kind := path.Dir(cited), path.Ext(cited)
+	return folder != "." && slices.ContainsFunc(c.list(c.subjects[0].Tree).entries, func(entry gitstore.Entry) bool {
+		return strings.HasSuffix(entry.Path, kind) && (path.Dir(entry.Path) == folder || strings.Count(folder, "/") > 1 && strings.HasSuffix(path.Dir(entry.Path), "/"+folder))
+	})
+}
+
+// isGenerated reports whether the tree has a template for a file, or speaks of it.
+func (c *checker) isGenerated(cited string) bool {
+	name := path.Base(cited)
+	stem, _, _ := strings.Cut(name, ".")
+	l := c.list(c.subjects[0].Tree)
+	for _, entry := range l.entries {
+		base := path.Base(entry.Path)
+		if strings.HasPrefix(base, stem+".") && !among(path.Ext(base), ".md .txt .rst") && (path.Dir(entry.Path) == path.Dir(cited) || strings.HasPrefix(base, name)) {
+			return true
+		}
+		if base == ".gitignore" || base == "CMakeLists.txt" || base == "meson.build" || strings.HasPrefix(base, "Makefile") {
+			if f := c.open(entry); f != nil && lineWith(f.data, name) > 0 {
+				return true
+			}
+		}
+	}
+	return symbols.RoleOf(cited) == symbols.Generated
+}
+
+// looksForeign reports whether an unknown file may be another project's or the
+// reporter's, which have folders named lib and src too.
+func (c *checker) looksForeign(m mention, cited string) bool {
+	name := path.Base(cited)
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	if c.houseStyle().owns(m.name) || c.houseStyle().owns(stem) {
+		return false
+	}
+	if _, rooted := c.rooted(m.path); !rooted && m.kind == cases.FrameClaim || c.aboutOthers(m) || c.written[keyOf(stem)] {
+		return true
+	}
+	if expressions().reproduction.MatchString(strings.ReplaceAll(stem, "_", " ")) || stem == "main" {
+		return true
+	}
+	// A library starts the names of its files with its own.
+	prefix := prefixOf(stem)
+	for known := range c.list(c.subjects[0].Tree).byName {
+		if strings.HasPrefix(known, prefix) {
+			return prefix != "" && expressions().otherProject.MatchString(prefix)
+		}
+	}
+	return true
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

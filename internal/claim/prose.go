@@ -1,0 +1,343 @@
+package claim
+
+import (
+	"slices"
+	"strings"
+
+	"docket/internal/cases"
+)
+
+// A reference is a file, line, name, option or link in a paragraph.
+type reference struct {
+	mention
+	start, end int
+}
+
+func (ref reference) isFile() bool { return ref.path != "" }
+func (ref reference) isLine() bool { return ref.kind == cases.LineClaim && ref.path == "" }
+func (ref reference) isName() bool {
+	return ref.kind == cases.FunctionClaim || ref.kind == cases.NameClaim
+}
+
+// unboundedCalls are functions that reports name without marking them as code,
+// and that code calls by name or not at all.
+const unboundedCalls = "strcpy strcat sprintf vsprintf strncpy strncat sscanf alloca popen wcscpy strtok"
+
+// references returns the references of a text, in order.
+func references(text string) []reference {
+	pattern := expressions().reference
+	var refs []reference
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		group := func(name string) string {
+			if i := 2 * pattern.SubexpIndex(name); match[i] >= 0 {
+				return text[match[i]:match[i+1]]
+			}
+			return ""
+		}
+		ref := reference{start: match[0], end: match[1]}
+		switch {
+		case group("name") != "":
+			ref.mention = nameAt(text, ref.start, ref.end)
+		case group("link") != "":
+			ref.mention = parseLink(group("link"))
+		case group("path") != "":
+			ref.mention = fileMention(group("path"), group("line"), group("last"))
+		case group("at") != "":
+			ref.mention = fileMention("", group("at"), group("to"))
+		default:
+			ref.mention = mention{kind: cases.OptionClaim, name: group("option")}
+		}
+		if ref.kind != "" {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+func fileMention(path, line, last string) mention {
+	m := mention{kind: cases.FileClaim, path: path, line: atoi(line), last: atoi(last)}
+	if m.line > 0 {
+		m.kind = cases.LineClaim
+	}
+	return m
+}
+
+// parseLink reads a link to a file or a commit on a forge.
+func parseLink(link string) mention {
+	match := expressions().link.FindStringSubmatch(strings.TrimRight(link, ".,;:*"))
+	switch {
+	case match == nil:
+		return mention{}
+	case match[2] != "blob":
+		if hash, _, _ := strings.Cut(match[3], "."); isHash(hash) && !strings.Contains(link, "/pull/") {
+			return mention{kind: cases.CommitClaim, name: hash, owner: match[1]}
+		}
+		return mention{}
+	case match[4] == "":
+		return mention{}
+	}
+	m := fileMention(match[4], match[5], match[6])
+	m.owner, m.revision = match[1], match[3]
+	return m
+}
+
+func isHash(text string) bool {
+	return len(text) >= 7 && strings.Trim(text, "0123456789abcdef") == "" && strings.ContainsAny(text, "abcdef") && strings.ContainsAny(text, "0123456789")
+}
+
+// nameAt returns the mention that a word makes, which has no kind if it is English.
+func nameAt(text string, start, end int) mention {
+	whole := text[start:end]
+	name := whole[strings.LastIndexAny(whole, ".:>#")+1:]
+	before, after := tail(text[:start], 24), text[end:min(len(text), end+24)]
+	if len(name) < 3 || isDigit(whole[0]) || strings.HasSuffix(before, "/") || strings.HasPrefix(after, "/") || strings.HasPrefix(after, "@") {
+		return mention{}
+	}
+	quoted := strings.HasSuffix(before, "`") && strings.HasPrefix(after, "`")
+	called := strings.HasPrefix(after, "(") && (compound(name) || strings.HasPrefix(after, "()") || strings.HasSuffix(before, "`"))
+	m := mention{name: name, member: name != whole}
+	switch {
+	case called || among(name, unboundedCalls), (quoted || compound(name)) && saysFunction(before, after):
+		m.kind = cases.FunctionClaim
+	case compound(name) && (quoted || strings.Contains(name, "_") || m.member && isUpper(whole[0])):
+		m.kind = cases.NameClaim
+	}
+	return m
+}
+
+func saysFunction(before, after string) bool {
+	before, after = strings.ToLower(strings.TrimRight(before, "`*'\": ")), strings.TrimLeft(after, "`*'\" ")
+	return slices.ContainsFunc([]string{"function", "method"}, func(word string) bool {
+		return strings.HasSuffix(before, word) || strings.HasPrefix(after, word) && !strings.HasPrefix(after, word+" pointer")
+	})
+}
+
+// A paragraph is prose with its references.
+type paragraph struct {
+	text string
+	refs []reference
+}
+
+func (r *reading) readProse(p passage) {
+	re := expressions()
+	para := paragraph{text: p.text()}
+	para.refs = references(para.text)
+	para.weigh(!re.proposal.MatchString(p.heading))
+	r.readVersions(para.text, true)
+	r.readCommits(para.text)
+	for i, span := range strings.Split(para.text, "`") {
+		if i%2 == 1 && r.readCommands([]string{span}) {
+			r.hasProgram = true
+		}
+	}
+	for _, line := range p.lines {
+		if !strings.Contains(line, "`") && strings.Contains(line, "://") && r.readCommands([]string{line}) {
+			r.hasProgram = true
+		}
+	}
+	para.joinLines()
+	for _, m := range para.claims() {
+		r.add(m)
+	}
+}
+
+// weigh marks the references that are stated as facts: those outside proposals,
+// guesses, denials and talk of the reporter's own work.
+func (p *paragraph) weigh(factual bool) {
+	re := expressions()
+	projects := projectsIn(p.text)
+	ends := append(re.sentenceEnd.FindAllStringIndex(p.text, -1), []int{0, len(p.text)})
+	next, start := 0, 0
+	for _, end := range ends {
+		if next < len(p.refs) && p.refs[next].start < end[1] {
+			firm := factual && !re.hedge.MatchString(p.text[start:end[1]])
+			for ; next < len(p.refs) && p.refs[next].start < end[1]; next++ {
+				ref := &p.refs[next]
+				// A name that ends in a wildcard stands for a family.
+				partial := strings.HasSuffix(ref.name, "_") || strings.HasSuffix(strings.ToLower(ref.name), "xx")
+				ref.firm, ref.projects = firm && !partial && !re.denial.MatchString(tail(p.text[:ref.start], 40)), projects
+			}
+		}
+		start = end[1]
+	}
+}
+
+// projectsIn returns words of a text that may name another project.
+func projectsIn(text string) []string {
+	const most = 16
+	return slices.DeleteFunc(expressions().otherProject.FindAllString(text, most), func(word string) bool {
+		return among(strings.ToLower(word), "library libraries libs")
+	})
+}
+
+// between returns the words and marks that separate two references, each with a
+// space after it, without Markdown and arguments. A long stretch gives "…".
+func (p *paragraph) between(a, b reference) string {
+	const longest = 80
+	text := p.text[a.end:b.start]
+	if len(text) > longest {
+		return "…"
+	}
+	if _, rest, closed := strings.Cut(text, ")"); a.isName() && closed && text[0] == '(' {
+		text = rest
+	}
+	var out strings.Builder
+	spaced := strings.NewReplacer("(", " ( ", ")", " ) ", ",", " , ", ":", " : ", "\n", " ¶ ").Replace(strings.ToLower(text))
+	fields := strings.FieldsFunc(spaced, func(c rune) bool { return strings.ContainsRune(" \t`*\"'[]~-", c) })
+	labelled := len(fields) > 0 && fields[len(fields)-1] == ":" || b.isLine() || expressions().listItem.MatchString(text[strings.LastIndexByte(text, '\n')+1:])
+	for _, field := range fields {
+		switch {
+		case field != "¶":
+			out.WriteString(field + " ")
+		case labelled: // any other line break is only wrapping
+			out.WriteString("\n ")
+		}
+	}
+	return out.String()
+}
+
+// joinLines gives each "line N" to the file that it belongs to.
+func (p *paragraph) joinLines() {
+	re := expressions()
+	var joined []reference
+	for i, ref := range p.refs {
+		if !ref.isLine() {
+			joined = append(joined, ref)
+			continue
+		}
+		var file *reference
+		switch n := len(joined); {
+		case i+1 < len(p.refs) && p.refs[i+1].isFile() && re.lineToFile.MatchString(p.between(ref, p.refs[i+1])):
+			file = &p.refs[i+1]
+			file.start = ref.start
+		case n == 0 || !re.toLine.MatchString(p.between(joined[n-1], ref)):
+		case joined[n-1].isFile():
+			file, joined[n-1].end = &joined[n-1], ref.end
+		case n > 1 && joined[n-2].isFile() && joined[n-1].isName() && re.fileToName.MatchString(p.between(joined[n-2], joined[n-1])):
+			file, joined[n-1].end = &joined[n-2], ref.end
+		}
+		if file != nil && file.line == 0 && ref.line > 0 {
+			file.kind, file.line, file.last = cases.LineClaim, ref.line, ref.last
+		}
+	}
+	p.refs = joined
+}
+
+// claims returns what the references claim, alone and in pairs.
+func (p *paragraph) claims() []mention {
+	re := expressions()
+	files := 0
+	for _, ref := range p.refs {
+		if ref.isFile() {
+			files++
+		}
+	}
+	var claims []mention
+	for i := 0; i < len(p.refs); i++ {
+		ref := p.refs[i]
+		var next reference
+		gap := "…"
+		if i+1 < len(p.refs) {
+			next = p.refs[i+1]
+			gap = p.between(ref, next)
+		}
+		// In a list of several files, a label may belong to the entry above or below.
+		sure := files == 1 || !strings.Contains(gap, "\n")
+		switch {
+		case ref.isName() && next.isFile() && re.nameToFile.MatchString(gap):
+			claims = append(claims, placed(ref.mention, next.mention, sure))
+			i++
+			claims = append(claims, p.callFrom(ref, i)...)
+		case ref.isFile() && next.isName() && re.fileToName.MatchString(gap):
+			claims = append(claims, placed(next.mention, ref.mention, sure))
+			i++
+			claims = append(claims, p.callFrom(next, i)...)
+		case ref.kind == cases.FunctionClaim && next.isName() && re.calledIn.MatchString(gap):
+			claims = append(claims, call(next.mention, ref.mention))
+		case ref.kind == cases.OptionClaim:
+			around := p.text[max(0, ref.start-12):min(len(p.text), ref.end+12)]
+			ref.firm = ref.firm && (strings.Contains(around, "option") || strings.Contains(around, "flag"))
+			claims = append(claims, ref.mention)
+		default:
+			claims = append(append(claims, ref.mention), p.callFrom(ref, i)...)
+		}
+	}
+	return claims
+}
+
+// callFrom returns the claim, if the text after reference i makes one, that
+// caller calls the function named next.
+func (p *paragraph) callFrom(caller reference, i int) []mention {
+	if !caller.isName() || i+1 == len(p.refs) || p.refs[i+1].kind != cases.FunctionClaim ||
+		!expressions().calls.MatchString(p.between(p.refs[i], p.refs[i+1])) {
+		return nil
+	}
+	return []mention{call(caller.mention, p.refs[i+1].mention)}
+}
+
+func call(caller, callee mention) mention {
+	return mention{kind: cases.CallClaim, name: caller.name, other: callee.name, firm: caller.firm && callee.firm}
+}
+
+// placed returns the claim that a name is in a file.
+func placed(name, file mention, sure bool) mention {
+	file.kind, file.name, file.member = name.kind, name.name, name.member
+	file.firm = file.firm && name.firm && sure
+	return file
+}
+
+func (r *reading) readCommits(text string) {
+	re := expressions()
+	matches := re.commit.FindAllStringSubmatchIndex(text, MaxClaims)
+	if len(matches) == 0 {
+		return
+	}
+	projects, elsewhere := projectsIn(text), re.elsewhere.MatchString(text) || re.proposal.MatchString(text)
+	for _, match := range matches {
+		if hash := strings.ToLower(text[match[2]:match[3]]); isHash(hash) {
+			m := mention{kind: cases.CommitClaim, name: hash, projects: projects, firm: !elsewhere}
+			if !aboutOtherTimes(tail(text[:match[0]], 40)) {
+				m.revision = hash
+			}
+			r.add(m)
+		}
+	}
+}
+
+// aboutOtherTimes reports whether the words before a version or a commit make it
+// something other than where the reporter saw the flaw.
+func aboutOtherTimes(before string) bool {
+	before = strings.ToLower(before[strings.LastIndexAny(before, "\n,;")+1:])
+	return slices.ContainsFunc([]string{"introduc", "fix", "patch", "added", "before", "prior", "since", "not affect", "unaffected", "regress", "upgrade", "< "},
+		func(word string) bool { return strings.Contains(before, word) })
+}
+
+// readVersions notes the numbers that may be versions. Each one's owner is the
+// word before it, or "" if the text only calls it a version.
+func (r *reading) readVersions(text string, prose bool) {
+	re := expressions()
+	if !strings.Contains(text, ".") {
+		return
+	}
+	for _, match := range re.version.FindAllStringSubmatchIndex(text, MaxClaims) {
+		group := func(i int) string { return text[max(0, match[2*i]):max(0, match[2*i+1])] }
+		m := mention{kind: cases.VersionClaim, name: group(3), owner: group(1), firm: group(4) == ""}
+		if prose && among(strings.ToLower(m.owner), versionWords) {
+			m.owner = ""
+		}
+		if !aboutOtherTimes(tail(text[:match[6]], 40)) {
+			m.revision = m.name + group(4)
+		}
+		if m.owner != "" || prose {
+			r.add(m)
+		}
+	}
+	for _, match := range re.versionRange.FindAllStringSubmatch(text, MaxClaims) {
+		if prose {
+			r.add(mention{kind: cases.VersionClaim, name: match[2], other: match[3], firm: !strings.Contains(text, "grad") && !strings.Contains(text, "back")})
+		}
+	}
+}
+
+// versionWords come before a version without saying whose it is.
+const versionWords = "version versions release releases tag affected affects tested in on with against of and or to from through since before until than is as at the latest stable current including all for using"

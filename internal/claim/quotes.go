@@ -1,0 +1,193 @@
+package claim
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"docket/internal/cases"
+	"docket/internal/gitstore"
+	"docket/internal/symbols"
+)
+
+// keywords are in any code, and so say nothing of where a quote is from.
+const keywords = "if else for while return goto break continue switch case default int char void long short unsigned static const struct bool size_t sizeof NULL null nil true false TRUE FALSE func def self this new var let err error None public private final string String"
+
+// quotedNames returns the first few identifiers of a quote, without its comments.
+func (m mention) quotedNames() []string {
+	const most = 40
+	var names []string
+	for _, token := range symbols.Tokens(cmp.Or(symbols.LanguageOf(m.path), symbols.C), []byte(m.code)) {
+		name := string(token.Text)
+		if token.Kind == symbols.Word && len(name) > 2 && len(names) < most && !among(name, keywords) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// likelyFiles locates the cited file, and those that share rare names with a quote.
+func (c *checker) likelyFiles(m mention) locator {
+	const most = 8
+	names := m.quotedNames()
+	return func(tree gitstore.ID) []string {
+		scores := map[string]float64{}
+		for _, name := range names {
+			holders := c.holders(tree, name)
+			for _, entry := range holders {
+				scores[entry.Path] += 1 + 1/float64(len(holders))
+			}
+		}
+		paths := slices.SortedFunc(maps.Keys(scores), func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
+		// What a document quotes too is better shown in the code.
+		paths = slices.DeleteFunc(paths, func(name string) bool { return symbols.RoleOf(name) == symbols.Documentation })
+		return append(c.matching(m.path)(tree), paths[:min(len(paths), most)]...)
+	}
+}
+
+// matchQuote returns how many of the lines a file has, and where they are.
+func matchQuote(f *file, quote []string) (found int, at spot) {
+	const reach = 40
+	longest, anchor := 0, 0
+	for _, line := range quote {
+		if n := f.find(line, 1); n > 0 {
+			found++
+			// A line that stands only once says best where the quote is.
+			weight := len(line)
+			if n == len(f.ends) || f.find(line, n+1) == 0 {
+				weight += 4 * maxName
+			}
+			if weight > longest {
+				longest, anchor = weight, n
+			}
+		}
+	}
+	at = spot{line: anchor, last: anchor, exact: true}
+	for _, line := range quote {
+		if n := f.find(line, anchor-len(quote)); n > 0 && n < anchor+reach {
+			at.line, at.last = min(at.line, n), max(at.last, n)
+		}
+	}
+	return found, at
+}
+
+// quoted probes for at least a share of the lines of a quote.
+func quoted(quote []string, percent int) probe {
+	return func(f *file) (spot, bool) {
+		found, at := matchQuote(f, quote)
+		return at, found > 0 && found*100 >= percent*len(quote)
+	}
+}
+
+func (c *checker) checkQuote(m mention) verdict {
+	const mostly, partly = 60, 30
+	where := c.likelyFiles(m)
+	if s, ok := c.search(c.subjects, where, quoted(m.quote, mostly)); ok {
+		found, _ := matchQuote(s.file, m.quote)
+		if cited := c.matching(m.path)(s.at.Tree); len(cited) > 0 && !slices.Contains(cited, s.file.path) {
+			return s.say(cases.ClaimMoved, "the code is at %s in %s", s, s.at.name)
+		}
+		return s.say(cases.ClaimConfirmed, "%d of %s match %s in %s", found, plural(len(m.quote), "line"), describe(s), s.at.name)
+	}
+	if !m.firm {
+		return verdict{}
+	}
+	paths := where(c.subjects[0].Tree)
+	if s, ok := c.search(c.nearby, fixedPaths(paths), quoted(m.quote, mostly)); ok {
+		m.firm = false
+		return c.elsewhen(m, s)
+	}
+	if s, ok := c.search(c.subjects, where, quoted(m.quote, partly)); ok {
+		found, _ := matchQuote(s.file, m.quote)
+		return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, plural(len(m.quote), "line"), s)
+	}
+	return c.checkUnmatchedQuote(m, paths)
+}
+
+// checkUnmatchedQuote checks a quote that the subject does not hold. It is wrong
+// only if it is given as a certain function or file, and never looked like it.
+func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
+	const enough = 3
+	home, name, ok := c.homeOfQuote(m)
+	if !ok {
+		return say(cases.ClaimUncheckable, "matches no code in %s; it may be the reporter's own or another project's", c.subjects[0].name)
+	}
+	traces := c.everCalled(home.file.path)
+	for _, t := range c.history().traces(name) {
+		if isShippedCode(t.path) && len(traces) < maxPaths {
+			traces = append(traces, t)
+		}
+	}
+	others := slices.Concat(c.nearby, c.otherReleases())
+	if s, ok := c.search(others, pathsOf(traces), quoted(m.quote, 60)); ok {
+		return c.elsewhen(m, s)
+	}
+	resembling := resemblance(m, name)
+	_, alike := c.search(c.subjects, fixedPaths(likely), resembling)
+	if !alike {
+		_, alike = c.search(slices.Concat(c.subjects, others), pathsOf(traces), resembling)
+	}
+	if alike || len(m.quote) < enough || !linesAreExact(home.file) {
+		return home.say(cases.ClaimUncheckable, "does not match %s in %s; it may be shortened or reworded", home, home.at.name)
+	}
+	if name != "" {
+		return c.refute(m, "%s() never looked like this, in %s or in any release", name, home.at.name).beside(home)
+	}
+	return c.refute(m, "%s has nothing like this, in %s or in any release", home.file.path, home.at.name).beside(home)
+}
+
+// homeOfQuote returns the real function that a quote defines, or else the file
+// that it is said to come from.
+func (c *checker) homeOfQuote(m mention) (home spot, function string, ok bool) {
+	file, cited := c.search(c.subjects, c.matching(m.path), anyFile)
+	for _, defined := range m.defines(cmp.Or(symbols.LanguageOf(m.path), symbols.C)) {
+		if !compound(defined.Name) {
+			continue
+		}
+		// The reporter's callbacks have everyday names, which ours may share.
+		s, ok := c.search(c.subjects, c.holding(defined.Name), shipped(definition(defined.Name)))
+		if ok && (cited && s.file == file.file || c.houseStyle().owns(defined.Name)) {
+			return s, defined.Name, true
+		}
+	}
+	isCode := slices.ContainsFunc(m.quote, func(line string) bool { return line[len(line)-1] == ';' }) || cited && !symbols.LanguageOf(file.file.path).NeedsSemicolons()
+	return file, "", cited && isCode && !c.aboutOthers(m) && !c.isForeign(m) && c.surelyOurs(m, file.file.path) && !c.isOthersCode(m)
+}
+
+// isOthersCode reports whether a quote only uses what the project offers, as an
+// application does.
+func (c *checker) isOthersCode(m mention) bool {
+	return slices.ContainsFunc(m.quotedNames(), func(name string) bool {
+		return c.isOurs(prefixOf(name)) && slices.ContainsFunc(c.holders(c.subjects[0].Tree, name), func(entry gitstore.Entry) bool {
+			return symbols.RoleOf(entry.Path) == symbols.Example
+		})
+	})
+}
+
+// resemblance probes for code that a quote could be a retelling of: the named
+// function, or else the file, has a third of its lines or most of its names.
+func resemblance(m mention, function string) probe {
+	names := slices.DeleteFunc(m.quotedNames(), func(name string) bool { return name == function })
+	return func(f *file) (spot, bool) {
+		code := f.data
+		if function != "" {
+			code = nil
+			for _, defined := range f.definitions(function) {
+				code = append(code, f.body(defined)...)
+			}
+		}
+		if len(code) == 0 {
+			return spot{}, false
+		}
+		// Nearly any file has the plain names, so there only the others count.
+		shared, counted := 0, 0
+		for _, name := range names {
+			if function != "" || compound(name) {
+				counted++
+				shared += min(1, lineWith(code, name))
+			}
+		}
+		found, _ := matchQuote(f, m.quote)
+		return spot{}, shared*5 >= counted*3 || found*3 > len(m.quote)
+	}
+}

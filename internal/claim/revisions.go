@@ -1,0 +1,323 @@
+package claim
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/gitstore"
+)
+
+// A version is the numbers of a release.
+type version []int
+
+func parseVersion(text string) version {
+	var v version
+	for part := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '.' || c == '_' }) {
+		v = append(v, atoi(part))
+	}
+	return v
+}
+
+// compare orders versions, taking 1.2 and 1.2.0 as equal.
+func (v version) compare(other version) int {
+	for i := range max(len(v), len(other)) {
+		if order := cmp.Compare(v.part(i), other.part(i)); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func (v version) part(i int) int {
+	if i < len(v) {
+		return v[i]
+	}
+	return 0
+}
+
+// follows reports whether v could be the very next release after earlier.
+// Builds from a branch carry such a number, whether or not it is ever released.
+func (v version) follows(earlier version) bool {
+	for i := range v {
+		if v[i] != earlier.part(i) {
+			return v[i] == earlier.part(i)+1 && v[i+1:].compare(nil) == 0
+		}
+	}
+	return false
+}
+
+// A revision is a commit that a report may be about.
+type revision struct {
+	*gitstore.Commit
+	name    string
+	version version // of a release
+}
+
+func (r revision) date() time.Time { return r.Committer.When.UTC() }
+
+func revisionOf(commit *gitstore.Commit) revision {
+	return revision{Commit: commit, name: commit.ID.Short()}
+}
+
+// A timeline holds the revisions that matter to one report.
+type timeline struct {
+	// releases are in order of version. Previews are the other tags with one.
+	releases, previews []revision
+	// tagPrefix is what most tags start with.
+	tagPrefix string
+	tip       revision
+	filed     time.Time
+	// subjects are those that the report is about, the likeliest first, and
+	// nearby those that the reporter may have had at hand.
+	subjects, nearby []revision
+	reason           string
+	// oldestNamed is the date of the oldest revision that the report names.
+	oldestNamed time.Time
+}
+
+func (s *source) resolve(name string) (revision, bool) {
+	id, err := s.repo.Resolve(s.ctx, name)
+	if !s.ok(err) {
+		return revision{}, false
+	}
+	commit, err := s.reader.Commit(id)
+	if !s.ok(err) {
+		return revision{}, false
+	}
+	r := revisionOf(commit)
+	if !strings.HasPrefix(id.String(), name) && name != "HEAD" {
+		r.name = name
+	}
+	return r, true
+}
+
+func (c *checker) readTags() {
+	refs, err := c.repo.Refs(c.ctx)
+	c.ok(err)
+	prefixes, prefixOf := map[string]int{}, map[string]string{}
+	for _, ref := range refs {
+		name, isTag := strings.CutPrefix(ref.Name, "refs/tags/")
+		match := expressions().tag.FindStringSubmatch(name)
+		if !isTag || match == nil {
+			continue
+		}
+		commit, err := c.reader.Commit(ref.Commit)
+		if !c.ok(err) {
+			continue
+		}
+		r := revision{commit, name, parseVersion(match[2])}
+		if suffix := strings.ToLower(strings.Trim(match[3], "._-")); suffix != "" && !among(suffix, "final release ga") {
+			c.previews = append(c.previews, r)
+			continue
+		}
+		c.releases, prefixOf[name] = append(c.releases, r), match[1]
+		if prefixes[match[1]]++; prefixes[match[1]] > prefixes[c.tagPrefix] {
+			c.tagPrefix = match[1]
+		}
+	}
+	slices.SortStableFunc(c.releases, func(a, b revision) int {
+		return cmp.Or(a.version.compare(b.version), prefixes[prefixOf[b.name]]-prefixes[prefixOf[a.name]])
+	})
+	c.releases = slices.CompactFunc(c.releases, func(a, b revision) bool { return a.version.compare(b.version) == 0 })
+}
+
+// release returns the tag of a version.
+func (t *timeline) release(v version) (revision, bool) {
+	for _, r := range slices.Concat(t.releases, t.previews) {
+		if r.version.compare(v) == 0 {
+			return r, true
+		}
+	}
+	return revision{}, false
+}
+
+// chooseRevisions settles which revisions the report is about.
+func (c *checker) chooseRevisions(pin string) error {
+	var ok bool
+	if c.tip, ok = c.resolve(cmp.Or(pin, "HEAD")); !ok {
+		return cmp.Or(c.err, fmt.Errorf("%w %q", gitstore.ErrUnknownRevision, cmp.Or(pin, "HEAD")))
+	}
+	pinned := c.tip
+	if head, ok := c.resolve("HEAD"); ok {
+		c.tip = head
+	}
+	current := c.currentAtFiling()
+	named := c.namedRevisions()
+	for _, r := range named {
+		if c.oldestNamed.IsZero() || r.date().Before(c.oldestNamed) {
+			c.oldestNamed = r.date()
+		}
+	}
+	switch {
+	case pin != "":
+		c.subjects, c.reason = []revision{pinned}, "pinned"
+	case len(named) > 0:
+		c.subjects, c.reason = slices.Clone(named), "named in the report"
+		if c.namesHead {
+			c.subjects = append(c.subjects, current[0])
+		}
+	case c.filed.IsZero():
+		c.subjects, c.reason = current, "the branch head, since the report names no release"
+	default:
+		c.subjects, c.reason = current, "the branch head on "+c.filed.Format(time.DateOnly)+", since the report names no release"
+	}
+	all := distinct(slices.Concat(c.subjects, named, current, []revision{c.tip}))
+	c.subjects = distinct(c.subjects)
+	c.nearby = all[len(c.subjects):]
+	return nil
+}
+
+func distinct(revisions []revision) []revision {
+	seen := map[gitstore.ID]bool{}
+	return slices.DeleteFunc(slices.Clone(revisions), func(r revision) bool {
+		defer func() { seen[r.ID] = true }()
+		return seen[r.ID]
+	})
+}
+
+func (t *timeline) afterFiling(r revision) bool { return !t.filed.IsZero() && r.date().After(t.filed) }
+
+// currentAtFiling returns the branch head when the report was filed, and the
+// highest release by then if there was one.
+func (c *checker) currentAtFiling() []revision {
+	head := c.tip
+	for c.afterFiling(head) && len(head.Parents) > 0 {
+		parent, err := c.reader.Commit(head.Parents[0])
+		if !c.ok(err) {
+			break
+		}
+		head = revisionOf(parent)
+	}
+	for _, r := range slices.Backward(c.releases) {
+		if !c.afterFiling(r) {
+			if r.ID == head.ID {
+				head = r
+			}
+			return []revision{head, r}
+		}
+	}
+	return []revision{head}
+}
+
+// namedRevisions returns the commits and releases at which the report says that
+// it saw the flaw: commits first, and then releases from the highest down.
+func (c *checker) namedRevisions() []revision {
+	const most = 6
+	var commits, releases []revision
+	for _, m := range c.mentions {
+		switch {
+		case m.revision == "":
+		case m.kind == cases.VersionClaim:
+			// A day's grace lets a release count on the day of filing.
+			r, ok := c.release(parseVersion(m.name))
+			if ok && c.isOurVersion(m) && !strings.Contains(strings.ToLower(m.revision), "dev") && (c.filed.IsZero() || r.date().Sub(c.filed) < 24*time.Hour) {
+				releases = append(releases, r)
+			}
+		case isHash(m.revision) || expressions().tag.MatchString(m.revision) && c.isOurs(m.owner):
+			if r, ok := c.resolve(m.revision); ok {
+				commits = append(commits, r)
+			}
+		}
+	}
+	slices.SortStableFunc(commits, func(a, b revision) int { return b.date().Compare(a.date()) })
+	slices.SortStableFunc(releases, func(a, b revision) int { return b.version.compare(a.version) })
+	named := distinct(append(commits, releases...))
+	if len(named) > most {
+		named = append(named[:most-1], named[len(named)-1])
+	}
+	return named
+}
+
+// isOurVersion reports whether a number is given as a version of this project. A
+// number without an owner must have three parts, or else be one of our releases.
+func (c *checker) isOurVersion(m mention) bool {
+	if m.owner != "" {
+		return c.isOurs(m.owner)
+	}
+	v := parseVersion(m.name)
+	r, ok := c.release(v)
+	return ok && len(v) == len(r.version)
+}
+
+// otherReleases returns the releases, those nearest in time to the subject first.
+func (t *timeline) otherReleases() []revision {
+	at := t.subjects[0].date()
+	return slices.SortedStableFunc(slices.Values(t.releases), func(a, b revision) int {
+		return cmp.Compare(a.date().Sub(at).Abs(), b.date().Sub(at).Abs())
+	})
+}
+
+// staleAfter is how long before the oldest version that a report names the code
+// must have gone for the report to be wrong, and not merely out of date.
+const staleAfter = 3 * 365 * 24 * time.Hour
+
+func (t *timeline) longGone(lastSeen time.Time) bool {
+	return !t.oldestNamed.IsZero() && t.oldestNamed.Sub(lastSeen) > staleAfter && t.subjects[0].date().Sub(lastSeen) > staleAfter
+}
+
+func (c *checker) checkVersion(m mention) verdict {
+	if m.other != "" {
+		return c.checkRange(m)
+	}
+	if !c.isOurVersion(m) {
+		return verdict{}
+	}
+	v := parseVersion(m.name)
+	if r, ok := c.release(v); ok {
+		return say(cases.ClaimConfirmed, "tagged %s, of %s", r.name, day(r.date()))
+	}
+	series := func(r revision) bool { return len(r.version) > len(v) && r.version[:len(v)].compare(v) == 0 }
+	if i := slices.IndexFunc(c.releases, series); i >= 0 {
+		return say(cases.ClaimConfirmed, "a series of releases, from %s on", c.releases[i].name)
+	}
+	above, _ := slices.BinarySearchFunc(c.releases, v, func(r revision, v version) int { return r.version.compare(v) })
+	if above == 0 {
+		return say(cases.ClaimUncheckable, "the repository has no tags that old")
+	}
+	below := c.releases[above-1]
+	switch {
+	case !m.firm || v.follows(below.version) || len(v) != len(below.version):
+		return say(cases.ClaimUncheckable, "no tag has this version; it may be a build after %s", below.name)
+	case above == len(c.releases) && !c.upToDate():
+		return say(cases.ClaimUncheckable, "newer than the last tag here, %s; fetch, and check again", below.name)
+	}
+	return c.refute(m, "no release has this version; the nearest below it is %s", below.name)
+}
+
+// upToDate reports whether the clone is likely to have all that the reporter saw.
+func (t *timeline) upToDate() bool {
+	const slack = 7 * 24 * time.Hour
+	return t.filed.IsZero() || t.filed.Sub(t.tip.date()) < slack
+}
+
+func (c *checker) checkRange(m mention) verdict {
+	low, high := parseVersion(m.name), parseVersion(m.other)
+	first, hasFirst := c.release(low)
+	last, hasLast := c.release(high)
+	switch {
+	case !hasFirst || !hasLast || len(low) != len(first.version) || len(high) != len(last.version):
+		return verdict{}
+	case low.compare(high) <= 0:
+		return say(cases.ClaimConfirmed, "both are releases, of %s and %s", day(first.date()), day(last.date()))
+	}
+	return c.refute(m, "the range is reversed: %s is later than %s", first.name, last.name)
+}
+
+func (c *checker) checkCommit(m mention) verdict {
+	if r, ok := c.resolve(m.name); ok {
+		return say(cases.ClaimConfirmed, "%s, %q", day(r.date()), r.Subject())
+	}
+	switch {
+	case m.owner != "" && !c.isOurs(m.owner):
+		return verdict{}
+	case m.owner != "" || c.aboutOthers(m) || !c.upToDate():
+		return say(cases.ClaimUncheckable, "not in this clone; it may be of a fork, a pull request or another project")
+	}
+	return c.refute(m, "the repository has no such commit")
+}
+
+func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }

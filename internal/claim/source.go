@@ -1,0 +1,272 @@
+package claim
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"docket/internal/cases"
+	"docket/internal/escape"
+	"docket/internal/gitstore"
+	"docket/internal/symbols"
+)
+
+// A source reads the repository for one check. It keeps the first error and then
+// finds nothing, so that the rules can be written without error paths; the check
+// as a whole fails with that error.
+type source struct {
+	ctx    context.Context
+	repo   *gitstore.Repo
+	reader *gitstore.Reader
+	err    error
+	// partial is set if something could not be read, so that absence proves nothing.
+	partial bool
+
+	files      map[gitstore.Entry]*file
+	filesBytes int
+	listings   map[gitstore.ID]*listing
+	// wanted are the names to look for, and held those of them in each content.
+	wanted map[key]bool
+	held   map[gitstore.ID][]key
+}
+
+const maxCachedBytes = 128 << 20
+
+func newSource(ctx context.Context, repo *gitstore.Repo) *source {
+	return &source{
+		ctx: ctx, repo: repo, reader: repo.NewReader(), partial: repo.Shallow(),
+		files: map[gitstore.Entry]*file{}, listings: map[gitstore.ID]*listing{}, wanted: map[key]bool{}, held: map[gitstore.ID][]key{},
+	}
+}
+
+// ok reports whether a read succeeded and the check may go on.
+func (s *source) ok(err error) bool {
+	switch {
+	case s.err != nil:
+	case err == nil:
+		s.err = s.ctx.Err()
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, gitstore.ErrUnknownRevision):
+	case gitstore.Skippable(err):
+		s.partial = true
+	default:
+		s.err = err
+	}
+	return err == nil && s.err == nil
+}
+
+// file returns the regular file at a path in a tree, or nil.
+func (s *source) file(tree gitstore.ID, name string) *file {
+	entry, err := s.reader.Lookup(tree, name)
+	if !s.ok(err) {
+		return nil
+	}
+	entry.Path = name
+	return s.open(entry)
+}
+
+func (s *source) open(entry gitstore.Entry) *file {
+	if f, ok := s.files[entry]; ok || !entry.Mode.IsRegular() {
+		return f
+	}
+	data, err := s.reader.Blob(entry.ID)
+	if !s.ok(err) {
+		return nil
+	}
+	if s.filesBytes += len(data); s.filesBytes > maxCachedBytes {
+		clear(s.files)
+		s.filesBytes = len(data)
+	}
+	s.files[entry] = &file{path: entry.Path, data: data}
+	return s.files[entry]
+}
+
+// A listing is the files of one tree.
+type listing struct {
+	entries []gitstore.Entry
+	byName  map[string][]string
+	// holders lists the files with each wanted name, shipped code first.
+	holders map[key][]gitstore.Entry
+}
+
+func (s *source) list(tree gitstore.ID) *listing {
+	if l, ok := s.listings[tree]; ok {
+		return l
+	}
+	entries, err := s.reader.Files(s.ctx, tree, nil)
+	s.ok(err)
+	l := &listing{entries: entries, byName: map[string][]string{}}
+	for _, entry := range entries {
+		name := strings.ToLower(path.Base(entry.Path))
+		l.byName[name] = append(l.byName[name], entry.Path)
+	}
+	s.listings[tree] = l
+	return l
+}
+
+// namesakes returns the paths that end in the same file name as cited.
+func (l *listing) namesakes(cited string) []string {
+	return l.byName[strings.ToLower(path.Base(cited))]
+}
+
+// holders returns the files of a tree that hold a wanted name in some spelling.
+// The first call for a tree reads the contents that no other tree had.
+func (s *source) holders(tree gitstore.ID, name string) []gitstore.Entry {
+	l := s.list(tree)
+	if l.holders == nil {
+		s.scan(l.entries)
+		l.holders = map[key][]gitstore.Entry{}
+		for _, shipped := range []bool{true, false} {
+			for _, entry := range l.entries {
+				if held := s.held[entry.ID]; len(held) > 0 && isShippedCode(entry.Path) == shipped {
+					for _, k := range held {
+						l.holders[k] = append(l.holders[k], entry)
+					}
+				}
+			}
+		}
+	}
+	return l.holders[keyOf(name)]
+}
+
+func isShippedCode(name string) bool {
+	return symbols.LanguageOf(name) != symbols.Unknown && symbols.RoleOf(name) == symbols.Source
+}
+
+func (s *source) scan(entries []gitstore.Entry) {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry gitstore.Entry) bool {
+		_, done := s.held[entry.ID]
+		return done || !entry.Mode.IsRegular()
+	})
+	held, errs := make([][]key, len(entries)), make([]error, len(entries))
+	var group errgroup.Group
+	for worker, workers := 0, runtime.GOMAXPROCS(0); worker < workers; worker++ {
+		group.Go(func() error {
+			reader := s.repo.NewReader()
+			for i := worker; i < len(entries) && s.ctx.Err() == nil; i += workers {
+				var data []byte
+				if data, errs[i] = reader.Blob(entries[i].ID); !gitstore.IsBinary(data) {
+					held[i] = s.wantedIn(data)
+				}
+			}
+			return s.ctx.Err()
+		})
+	}
+	s.ok(group.Wait())
+	for i, entry := range entries {
+		if s.held[entry.ID] = held[i]; errs[i] != nil && !errors.Is(errs[i], gitstore.ErrLimit) {
+			s.ok(errs[i])
+		}
+	}
+}
+
+func (s *source) wantedIn(data []byte) []key {
+	var found []key
+	for _, word := range words(data) {
+		if len(word) < 3 {
+			continue
+		}
+		if k := keyOf(word); s.wanted[k] && !slices.Contains(found, k) {
+			found = append(found, k)
+		}
+	}
+	return found
+}
+
+// A file is one version of a file, with what has been worked out about it.
+type file struct {
+	path string
+	data []byte
+
+	lines     [][]byte
+	functions []symbols.Function
+	parsed    bool
+	// squeezed is the whole as [squeeze] leaves it, and ends[i] where line i+1 ends in it.
+	squeezed []byte
+	ends     []int
+}
+
+func (f *file) allLines() [][]byte {
+	if f.lines == nil {
+		f.lines = slices.Collect(bytes.Lines(f.data))
+	}
+	return f.lines
+}
+
+// span returns the lines from first to last, as far as the file has them.
+func (f *file) span(first, last int) [][]byte {
+	lines := f.allLines()
+	last = max(0, min(last, len(lines)))
+	return lines[min(max(first-1, 0), last):last]
+}
+
+func (f *file) allFunctions() []symbols.Function {
+	if !f.parsed {
+		f.functions, f.parsed = symbols.Functions(symbols.LanguageOf(f.path), f.data), true
+	}
+	return f.functions
+}
+
+// definitions returns the functions of a name. There may be several, for
+// different types or builds.
+func (f *file) definitions(name string) []symbols.Function {
+	if lineWith(f.data, name) == 0 {
+		return nil
+	}
+	var found []symbols.Function
+	for _, function := range f.allFunctions() {
+		if function.Name == name {
+			found = append(found, function)
+		}
+	}
+	return found
+}
+
+func (f *file) body(function symbols.Function) []byte {
+	return bytes.Join(f.span(function.Start, function.End), nil)
+}
+
+func (f *file) functionAt(line int) string {
+	function, _ := symbols.Enclosing(f.allFunctions(), line)
+	return function.Name
+}
+
+// find returns the first line, from a given one on, at which a squeezed line
+// starts, or 0.
+func (f *file) find(squeezed string, from int) int {
+	if f.ends == nil {
+		f.squeezed = make([]byte, 0, len(f.data))
+		for line := range bytes.Lines(f.data) {
+			f.squeezed = appendSqueezed(f.squeezed, line)
+			f.ends = append(f.ends, len(f.squeezed))
+		}
+	}
+	offset := 0
+	if from > 1 && from <= len(f.ends) {
+		offset = f.ends[from-2]
+	}
+	i := bytes.Index(f.squeezed[offset:], []byte(squeezed))
+	if i < 0 {
+		return 0
+	}
+	line, _ := slices.BinarySearch(f.ends, offset+i+1)
+	return line + 1
+}
+
+// excerpt returns a line with its neighbours.
+func (f *file) excerpt(line int) []cases.CodeLine {
+	const around, widest = 2, 200
+	var code []cases.CodeLine
+	first := max(1, line-around)
+	for i, text := range f.span(first, line+around) {
+		clean := strings.ToValidUTF8(strings.TrimRight(string(text), " \t\r\n"), "\uFFFD")
+		code = append(code, cases.CodeLine{Number: first + i, Text: escape.Truncate(clean, widest)})
+	}
+	return code
+}

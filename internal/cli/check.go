@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"docket/internal/cases"
+	"docket/internal/claim"
+	"docket/internal/gitcmd"
+	"docket/internal/gitstore"
+)
+
+// checkFlags are the flags of check.
+type checkFlags struct {
+	repo, pin, filed, threatModel string
+	whole                         bool
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check FILE",
+		Short: "Check a report's claims against the code",
+		Long: `Check what a vulnerability report says about the code, at the revision that it is
+about, and tell the history of that code, its scope, and what the report lacks.
+
+FILE is mail (.eml), Markdown or text, or - for standard input. Nothing is
+stored or sent, and the repository is only read. With --json there is one line
+for each claim.
+
+Exit status: 0 done, whatever the verdicts; 2 usage or refused input; 3 the
+repository cannot be read.`,
+		Example: `  docket check report.eml
+  docket check report.md --repo ../project --filed 2026-03-01
+  docket check report.md --pin v2.1.0 --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.check(cmd.Context(), args[0], f) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.repo, "repo", "", "the top `DIR` of a repository, or a bare one (default: the one you are in)")
+	flags.StringVar(&f.pin, "pin", "", "check at this `REV` (default: the one that the report names)")
+	flags.StringVar(&f.filed, "filed", "", "the `DATE` on which the report was sent (default: the date of the mail)")
+	flags.StringVar(&f.threatModel, "threat-model", "", "take attacker goals from this `FILE` (default: the repository's threat-model.md)")
+	flags.BoolVar(&f.whole, "brief", false, "with --json, print the whole brief as one object")
+	return cmd
+}
+
+func (a *app) check(ctx context.Context, name string, f checkFlags) error {
+	report, err := a.readReport(name)
+	if err != nil {
+		return err
+	}
+	dir, err := filepath.Abs(a.path(f.repo))
+	if err != nil {
+		return repositoryError{err}
+	}
+	if top, ok := gitcmd.TopLevel(dir); ok && f.repo == "" {
+		dir = top
+	}
+	opts, err := a.checkOptions(f, dir)
+	if err != nil {
+		return err
+	}
+	repo, err := gitstore.Open(ctx, dir)
+	if err != nil {
+		return repositoryError{err}
+	}
+	defer repo.Close()
+
+	bar := a.diag.StartBar("checking")
+	brief, err := claim.Check(ctx, repo, report, opts)
+	bar.Stop()
+	switch {
+	case errors.Is(err, gitstore.ErrUnknownRevision) && f.pin != "":
+		return cases.Refuse("--pin: %s has no revision %q; give a tag, a branch or a commit", dir, f.pin)
+	case err != nil:
+		return repositoryError{fmt.Errorf("%s: %w", dir, err)}
+	case a.json && f.whole:
+		return emit(a.out, brief)
+	case a.json:
+		for _, limit := range brief.Limits {
+			a.warn(limit)
+		}
+		return emit(a.out, brief.Claims...)
+	}
+	a.printReportHead(report)
+	a.printBrief(brief)
+	return nil
+}
+
+func (a *app) checkOptions(f checkFlags, dir string) (opts claim.Options, err error) {
+	opts.Pin, opts.Project = f.pin, strings.TrimSuffix(filepath.Base(dir), ".git")
+	if f.filed != "" {
+		if opts.Filed, err = cases.ParseDeadline(f.filed, a.Now()); err != nil {
+			return opts, cases.Refuse("--filed: %w", err)
+		}
+	}
+	if f.threatModel != "" {
+		model, err := a.readReport(f.threatModel)
+		opts.ThreatModel = model.Body
+		return opts, err
+	}
+	return opts, nil
+}
+
+func (a *app) readReport(name string) (claim.Report, error) {
+	if name == "-" {
+		return claim.Read("standard input", a.Stdin)
+	}
+	file, err := os.Open(a.path(name))
+	if err != nil {
+		return claim.Report{}, refused(err)
+	}
+	defer file.Close()
+	return claim.Read(name, file)
+}
+
+func (a *app) printReportHead(report claim.Report) {
+	var f facts
+	f.add("report", report.Title)
+	f.add("from", report.Sender)
+	if !report.Date.IsZero() {
+		f.add("sent", cases.FormatTime(report.Date))
+	}
+	f.add("attached", strings.Join(report.Attachments, ", "))
+	a.printFacts(f)
+}
