@@ -90,7 +90,7 @@ func (c *checker) learnNames(project string) {
 		names = append(names, strings.TrimSuffix(path.Base(remote.URL), ".git"))
 	}
 	for _, name := range names {
-		if name = strings.ToLower(strings.Trim(path.Base(name), "-_. ")); len(name) > 1 && !among(name, "rel release version") {
+		if name = strings.ToLower(strings.Trim(path.Base(name), "-_. ")); len(name) > 1 && !among(name, "lib rel release version") {
 			c.names = append(c.names, strings.TrimPrefix(name, "lib"))
 		}
 	}

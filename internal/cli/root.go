@@ -70,6 +70,7 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 	group("Analysis",
 		a.scopeCommand(),
 		a.historyCommand(),
+		a.checkCommand(),
 		a.fixesCommand(),
 		a.packetCommand(),
 	)
