@@ -40,6 +40,8 @@ type Options struct {
 	Fixes []Fix
 	// ThreatModel is the text of threat-model.md. The default is the repository's.
 	ThreatModel string
+	// ClaimsOnly leaves out the brief's History and Scope, which take half the time.
+	ClaimsOnly bool
 }
 
 // A Fix is a commit that is known or likely to have fixed a vulnerability.
@@ -64,8 +66,10 @@ func Check(ctx context.Context, repo *gitstore.Repo, report Report, opts Options
 	brief := &cases.Brief{Revision: cases.Revision{Commit: subject.ID.String(), Name: subject.name, Date: subject.date(), Reason: c.reason}}
 	var verdicts []verdict
 	brief.Claims, verdicts = c.checkAll()
-	brief.History = c.histories(verdicts, opts.Fixes)
-	brief.Scope = c.scope(report, brief.Claims, opts.ThreatModel)
+	if !opts.ClaimsOnly {
+		brief.History = c.histories(verdicts, opts.Fixes)
+		brief.Scope = c.scope(report, brief.Claims, opts.ThreatModel)
+	}
 	brief.Missing = c.gaps(report, brief.Claims)
 	brief.Reply = reply(brief.Missing)
 	brief.Evidence = evidence(brief)

@@ -97,6 +97,7 @@ func (a *app) check(ctx context.Context, name string, f checkFlags) error {
 
 func (a *app) checkOptions(f checkFlags, dir string) (opts claim.Options, err error) {
 	opts.Pin, opts.Project = f.pin, strings.TrimSuffix(filepath.Base(dir), ".git")
+	opts.ClaimsOnly = a.json && !f.whole
 	if f.filed != "" {
 		if opts.Filed, err = cases.ParseDeadline(f.filed, a.Now()); err != nil {
 			return opts, cases.Refuse("--filed: %w", err)
