@@ -27,6 +27,7 @@ func main() {
 	root.AddCommand(webhookCommands()...)
 	root.AddCommand(
 		guardsCommand(),
+		claimsCommand(),
 		scopeAccuracyCommand(),
 		scopeSpeedCommand(),
 		runCommand(),
