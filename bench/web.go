@@ -55,7 +55,7 @@ func pagePaths(size int) []string {
 	return []string{
 		"/", "/?state=all&page=" + strconv.Itoa(size/50), search("sendmail"), search("vulnerability"), search(`"allows remote attackers"`),
 		search("inject* -sql"), search("owner:none"), search("severity:high"),
-		"/cases/CASE", "/cases/CASE?at=100&q=vulnerability", "/filtered", "/overview", "/outbox", "/packets", "/access",
+		"/cases/CASE", "/cases/CASE?at=100&q=vulnerability", "/filtered", "/overview", "/history", "/outbox", "/packets", "/access",
 	}
 }
 

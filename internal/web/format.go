@@ -33,6 +33,7 @@ func functions() template.FuncMap {
 		"sentence":    sentence,
 		"words":       words,
 		"kind":        kindName,
+		"whole":       func(x float64) int { return int(x) },
 		"cut":         func(limit int, text string) string { return escape.Truncate(text, limit) },
 		"join":        strings.Join,
 		"initial":     initial,

@@ -53,7 +53,7 @@ func (s *site) addHostile() []string {
 	all := []*cases.Case{cve, filtered, issue, finding, sent}
 	s.add(all...)
 
-	pages := []string{"/", "/?state=all&q=" + url.QueryEscape(hostile), "/?q=none+" + url.QueryEscape(hostile), "/filtered", "/overview", "/outbox", "/access", "/packets/html"}
+	pages := []string{"/", "/?state=all&q=" + url.QueryEscape(hostile), "/?q=none+" + url.QueryEscape(hostile), "/filtered", "/overview", "/outbox", "/access", "/history", "/packets/html"}
 	s.update(func(tx *ledger.Tx) error {
 		for _, c := range all {
 			pages = append(pages, "/cases/"+c.ID.String()+"?at=0&q="+url.QueryEscape(hostile))
@@ -64,6 +64,8 @@ func (s *site) addHostile() []string {
 		return tx.RecordReading(ctx, cases.Reading{Source: hostile, Error: hostile})
 	})
 	s.grant(desk.Token, shortHostile, cases.Viewer, false)
+	s.addHistory(hostile)
+	s.signIn(cases.Viewer, true).studied()
 	return pages
 }
 

@@ -12,6 +12,7 @@ func (s *Server) pageRoutes() []auth.Route {
 		{Pattern: "GET /filtered", Role: cases.Viewer, Handle: s.showFiltered},
 		{Pattern: "GET /overview", Role: cases.Viewer, Handle: s.showOverview},
 		{Pattern: "GET /outbox", Role: cases.Viewer, Handle: s.showOutbox},
+		{Pattern: "GET /history", Role: cases.Viewer, Handle: s.showHistory},
 		{Pattern: "GET /packets", Role: cases.Viewer, Handle: s.showPackets},
 		{Pattern: "GET /packets/{format}", Role: cases.Viewer, Handle: s.showPacket},
 		{Pattern: "GET /static/{name}", Role: cases.Viewer, Handle: s.showStatic},

@@ -126,6 +126,8 @@ func (s *site) furnish() {
 	s.add(sampleFinding(), sampleDisclosure("GHSA-2222-3333-4444", "orchard/parser", "Entity expansion in the schema loader", 64, cases.NeedNudge),
 		sampleDisclosure("GHSA-5555-6666-7777", "meadow/queue", "A job's name escapes the spool folder", 21))
 	s.at(0)
+	s.addHistory("Reject a header that is longer than its buffer")
+	s.signIn(cases.Viewer, true).studied()
 	s.update(func(tx *ledger.Tx) error {
 		s.check(tx.RecordReading(ctx, cases.Reading{Source: "nvd"}))
 		s.check(tx.RecordReading(ctx, cases.Reading{Source: "kev"}))
@@ -181,6 +183,7 @@ func samplePages() [][2]string {
 		{"case-issue", "/cases/acme%2Fgateway%231?at=6"},
 		{"case-finding", "/cases/F-7K2M9QXA?at=4"},
 		{"case-disclosure", "/cases/GHSA-2222-3333-4444?at=7"},
+		{"history", "/history"},
 		{"packets", "/packets"},
 		{"filtered", "/filtered"},
 		{"overview", "/overview"},

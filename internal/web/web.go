@@ -29,7 +29,8 @@ type Server struct {
 	gate *auth.Gate
 	log  *slog.Logger
 	// assets are prepared at the first request, and not at start-up.
-	assets func() *assets
+	assets  func() *assets
+	studies studies
 }
 
 // New returns the web desk of d.

@@ -1,0 +1,46 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"docket/internal/desk"
+	"docket/internal/gitstore"
+	"docket/internal/rank"
+)
+
+// studies holds the parts of the history page. Each has a template in
+// parts/history_*.html.
+type studies struct {
+	fixes study[desk.RankedFixes]
+}
+
+type historyPage struct {
+	// Unavailable is why there is no history to show, or "".
+	Unavailable string
+	Head        gitstore.ID
+	Fixes       result[desk.RankedFixes]
+}
+
+// Likely reports whether a score is that of a likely fix.
+func (historyPage) Likely(score float64) bool { return score >= rank.LikelyScore }
+
+func (s *Server) showHistory(w http.ResponseWriter, r *http.Request, who desk.Person) error {
+	v := view{template: "history", Title: "History", Section: "history"}
+	head, err := s.desk.Head(r.Context(), who)
+	if errors.Is(err, desk.ErrNoRepository) || errors.Is(err, desk.ErrForbidden) {
+		return render(s, w, r, who, v, historyPage{Unavailable: err.Error()})
+	}
+	if err != nil {
+		return err
+	}
+	p := historyPage{Head: head}
+	p.Fixes = s.studies.fixes.at(r.Context(), head, func(ctx context.Context) (*desk.RankedFixes, error) {
+		return s.desk.RankFixes(ctx, who, head, pageSize)
+	})
+	if p.Fixes.Pending() {
+		w.Header().Set("Refresh", "1")
+	}
+	return render(s, w, r, who, v, p)
+}

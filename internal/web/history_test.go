@@ -1,0 +1,60 @@
+package web_test
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"docket/internal/cases"
+)
+
+// commit makes the workspace a repository, if it is none, and commits a file.
+func (s *site) commit(subject, name, content string) {
+	s.t.Helper()
+	s.check(os.WriteFile(filepath.Join(s.dir, name), []byte(content), 0o600))
+	for _, args := range [][]string{{"init", "-q"}, {"add", "--", name}, {"commit", "-qm", subject}} {
+		git := exec.CommandContext(s.t.Context(), "git", append([]string{"-c", "user.name=maintainer", "-c", "user.email=maintainer@example.org"}, args...)...)
+		git.Dir, git.Env = s.dir, []string{"PATH=" + s.env["PATH"], "HOME=" + s.env["HOME"], "GIT_CONFIG_NOSYSTEM=1"}
+		if out, err := git.CombinedOutput(); err != nil {
+			s.t.Fatalf("git %s: %v\n%s", args[0], err, out)
+		}
+	}
+}
+
+// addHistory commits a flaw, its fix under a subject, and some prose.
+func (s *site) addHistory(subject string) {
+	const code = "int read_header(char *out, const char *in, size_t len)\n{\nGUARD\tmemcpy(out, in, len);\n\treturn 0;\n}\n"
+	s.commit("Add the header parser", "header.c", strings.Replace(code, "GUARD", "", 1))
+	s.commit(subject, "header.c", strings.Replace(code, "GUARD", "\tif (len > HEADER_MAX)\n\t\treturn -1;\n", 1))
+	s.commit("Describe the routes", "README", "Routes are matched in order.\n")
+}
+
+// studied returns the history page once nothing on it is pending. Each request
+// waits a little for that by itself.
+func (v *visitor) studied() reply {
+	for {
+		if got := v.get("/history"); got.header.Get("Refresh") == "" {
+			return got
+		}
+	}
+}
+
+func TestHistoryFollowsTheRepository(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	granted := s.signIn(cases.Viewer, true)
+	granted.get("/history").want(http.StatusOK, "no history to read")
+
+	s.addHistory("Fix a buffer overflow in the header parser")
+	page := granted.studied().want(http.StatusOK, "of 3 commits", "header.c").body
+	if strings.Index(page, "Fix a buffer overflow") > strings.Index(page, "Describe the routes") {
+		t.Error("the fix does not lead the ranking")
+	}
+	s.signIn(cases.Admin, false).studied().want(http.StatusOK, "confidential").lacks("header")
+
+	s.commit("Describe the limits", "README", "A header has at most 8 KiB.\n")
+	granted.studied().want(http.StatusOK, "of 4 commits")
+}
