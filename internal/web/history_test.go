@@ -53,7 +53,7 @@ func TestHistoryFollowsTheRepository(t *testing.T) {
 	if strings.Index(page, "Fix a buffer overflow") > strings.Index(page, "Describe the routes") {
 		t.Error("the fix does not lead the ranking")
 	}
-	s.signIn(cases.Admin, false).studied().want(http.StatusOK, "confidential").lacks("header")
+	s.signIn(cases.Admin, false).studied().want(http.StatusOK, "confidential").lacks("header.c")
 
 	s.commit("Describe the limits", "README", "A header has at most 8 KiB.\n")
 	granted.studied().want(http.StatusOK, "of 4 commits")

@@ -21,7 +21,7 @@ import (
 )
 
 // A Way is a provider as the sign-in page offers it.
-type Way struct{ Name, Path string }
+type Way struct{ Name, Address string }
 
 // A provider is an OAuth 2 client of a service that vouches for people.
 type provider struct {
@@ -56,7 +56,7 @@ func providersOf(workspace *config.Workspace) ([]*provider, error) {
 			return nil, cases.Refuse("signing in with %s needs the client's secret: set %s", p.way.Name, p.variable)
 		}
 		providers = append(providers, &provider{p.way, p.voucher, oauth2.Config{
-			ClientID: p.clientID, ClientSecret: secret.Reveal(), Scopes: p.scopes, RedirectURL: web.URL + p.way.Path + "/callback",
+			ClientID: p.clientID, ClientSecret: secret.Reveal(), Scopes: p.scopes, RedirectURL: web.URL + p.way.Address + "/callback",
 		}})
 	}
 	return providers, nil

@@ -42,8 +42,8 @@ func (g *Gate) signInRoutes() []Route {
 	}
 	for _, p := range g.providers {
 		routes = append(routes,
-			Route{Pattern: "GET " + p.Path, Handle: g.leaveFor(p), open: true},
-			Route{Pattern: "GET " + p.Path + "/callback", Handle: g.returnFrom(p), open: true})
+			Route{Pattern: "GET " + p.Address, Handle: g.leaveFor(p), open: true},
+			Route{Pattern: "GET " + p.Address + "/callback", Handle: g.returnFrom(p), open: true})
 	}
 	return routes
 }
@@ -52,7 +52,8 @@ func (g *Gate) signInRoutes() []Route {
 func (g *Gate) Ways() []Way {
 	ways := make([]Way, len(g.providers))
 	for i, p := range g.providers {
-		ways[i] = p.Way
+		// The attempt's cookie must be set at the host that the provider comes back to.
+		ways[i] = Way{p.Name, g.origin.String() + p.Address}
 	}
 	return ways
 }
@@ -96,7 +97,7 @@ func (g *Gate) leaveFor(p *provider) Handler {
 			return fmt.Errorf("%w: %w", errProvider, err)
 		}
 		state, verifier := rand.Text(), oauth2.GenerateVerifier()
-		attempt := url.Values{"with": {p.Path}, "state": {state}, "verifier": {verifier}, "then": {LocalPath(r.URL.Query().Get("then"))}}
+		attempt := url.Values{"with": {p.Address}, "state": {state}, "verifier": {verifier}, "then": {LocalPath(r.URL.Query().Get("then"))}}
 		g.SetCookie(w, r, attemptCookie, attempt.Encode(), attemptLife)
 		target := client.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("nonce", state))
 		http.Redirect(w, r, target, http.StatusSeeOther)
@@ -109,7 +110,7 @@ func (g *Gate) returnFrom(p *provider) Handler {
 		answer := r.URL.Query()
 		attempt, _ := url.ParseQuery(g.Cookie(r, attemptCookie))
 		state := attempt.Get("state")
-		if attempt.Get("with") != p.Path || state == "" || subtle.ConstantTimeCompare([]byte(state), []byte(answer.Get("state"))) != 1 {
+		if attempt.Get("with") != p.Address || state == "" || subtle.ConstantTimeCompare([]byte(state), []byte(answer.Get("state"))) != 1 {
 			return fmt.Errorf("%w: this browser did not start that sign-in, or took over ten minutes", desk.ErrStranger)
 		}
 		g.SetCookie(w, r, attemptCookie, "", 0)
