@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +13,7 @@ import (
 	"docket/internal/guard"
 	"docket/internal/history/inputs"
 	"docket/internal/history/shown"
+	"docket/internal/lineage"
 )
 
 // A Fork is what a target's parent did that the target has not taken over.
@@ -56,16 +55,12 @@ func (c *collector) compareWithParent(ctx context.Context, r *Report, imported g
 			fork.Status = "given, not cloned (offline)"
 			return fork
 		}
-		temporary, err := os.MkdirTemp("", "docket-parent-")
-		if err != nil {
-			return fail("clone failed", err)
-		}
-		defer os.RemoveAll(temporary)
-		dir, fork.Status = filepath.Join(temporary, "parent.git"), "cloned (bare, temp dir, deleted on exit)"
-		err = gitcmd.Clone(ctx, c.Parent, dir, c.getenv)
+		clone, remove, err := lineage.Clone(ctx, c.Parent, c.getenv)
 		if fork.Contacted = !errors.Is(err, gitcmd.ErrBadSource); err != nil {
 			return fail("clone failed", err)
 		}
+		defer remove()
+		dir, fork.Status = clone, "cloned (bare, temp dir, deleted on exit)"
 	}
 	parent, err := OpenSource(ctx, dir, "", c.ParentPaths)
 	if err != nil {
@@ -85,9 +80,19 @@ func (c *collector) compareWithParent(ctx context.Context, r *Report, imported g
 
 func (c *collector) readParent(ctx context.Context, fork *Fork, parent *Source, own []*Commit, imported gitstore.ID) error {
 	fork.Head, fork.Scope, fork.Shallow = new(refOf(parent.Pin)), parent.Scope, parent.Repo.Shallow()
+	ancestry := make([]*gitstore.Commit, len(own))
+	for i, commit := range own {
+		ancestry[i] = commit.Commit
+	}
 	var err error
-	if fork.ForkPoint, err = FindForkPoint(ctx, c.target, parent, own, imported); err != nil || fork.Point == nil {
+	if fork.ForkPoint, err = lineage.FindForkPoint(ctx, c.target, parent, ancestry, imported); err != nil || fork.Point == nil {
+		fork.Method += laterImport(own, fork.Imported)
 		return err
+	}
+	for _, ref := range []*lineage.CommitRef{fork.Point, fork.FirstLeft} {
+		if ref != nil {
+			ref.Subject = shown.URLs(ref.Subject)
+		}
 	}
 	commits, err := c.mine(ctx, parent, fork.Untaken)
 	if err != nil {
@@ -122,12 +127,22 @@ func (c *collector) readParent(ctx context.Context, fork *Fork, parent *Source, 
 	return nil
 }
 
+// laterImport suggests the oldest other commit that changed something in scope.
+func laterImport(own []*Commit, imported gitstore.ID) string {
+	for _, commit := range slices.Backward(own) {
+		if commit.InScope && commit.ID != imported {
+			return "; if its code came later, try --import " + commit.ID.Short()
+		}
+	}
+	return ""
+}
+
 // guardsAtPin holds the key of each guard in the target's scope, which ignores
 // layout, and the squeezed text of each line.
 func (c *collector) guardsAtPin(ctx context.Context) (map[string]bool, []Unread, error) {
 	held := map[string]bool{}
 	scanner := c.guards.NewScanner()
-	unread, err := c.target.eachFile(ctx, c.target.Scope.Match, func(path string, content []byte) {
+	unread, err := c.target.EachFile(ctx, c.target.Scope.Match, func(path string, content []byte) {
 		for _, g := range scanner.List(path, content) {
 			held[g.Key] = true
 		}

@@ -11,6 +11,7 @@ import (
 	"docket/internal/gitstore"
 	"docket/internal/gitstore/gittest"
 	"docket/internal/history"
+	"docket/internal/lineage"
 )
 
 const vault = "programs/vault/src/lib.rs"
@@ -129,7 +130,7 @@ func TestDefaultScope(t *testing.T) {
 		for path := range strings.FieldsSeq(tree) {
 			files = append(files, gitstore.Entry{Path: path})
 		}
-		scope, err := history.DefaultScope(files)
+		scope, err := lineage.DefaultScope(files)
 		got := slices.DeleteFunc(strings.Fields(tree), func(path string) bool { return !scope.Match(path) })
 		if err != nil || strings.Join(got, " ") != want {
 			t.Errorf("of %s, the scope holds %v, %v; want %s", tree, got, err, want)

@@ -127,7 +127,7 @@ func list[T any](b *block, label string, rows []T, line func(T) string, searched
 
 func (c CommitRef) line() string { return c.ID.Short() + " " + c.Date + " " + shown.Text(c.Subject) }
 
-func (u Unread) line() string {
+func unreadLine(u Unread) string {
 	return fmt.Sprintf("%s %s: %s", u.Commit.Short(), cmp.Or(shown.Text(u.Path), "(its tree)"), shown.Text(u.Reason))
 }
 
@@ -168,7 +168,7 @@ func (r *Report) preflight(b *block) {
 	b.printf("commits in the pin ancestry touching the target paths: %d", r.CommitsInScope)
 	b.lines = append(b.lines, r.Triggers.Lines()...)
 	if len(r.Unread) > 0 {
-		list(b, "missing or oversized objects", r.Unread, Unread.line, "")
+		list(b, "missing or oversized objects", r.Unread, unreadLine, "")
 	}
 }
 
@@ -212,7 +212,7 @@ func (r *Report) forkRows(b *block) {
 	case fork.Point == nil:
 		b.notFound("fork point: " + fork.Method)
 	default:
-		b.printf("fork point: %s — %s", fork.Point.line(), fork.Method)
+		b.printf("fork point: %s — %s", CommitRef(*fork.Point).line(), fork.Method)
 	}
 	b.printf("parent head: %s", fork.Head.line())
 	if fork.Discarded > 0 {
@@ -233,7 +233,7 @@ func (r *Report) forkRows(b *block) {
 		return row.line() + "  [text present elsewhere in target - verify]"
 	}, "no later commit within the size limits added a guard to the parent paths")
 	if len(fork.Unread) > 0 {
-		list(b, "missing or oversized objects, left out of the comparison", fork.Unread, Unread.line, "")
+		list(b, "missing or oversized objects, left out of the comparison", fork.Unread, unreadLine, "")
 	}
 }
 

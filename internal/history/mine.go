@@ -39,7 +39,7 @@ type Commit struct {
 func (c *Commit) Ref() CommitRef { return refOf(c.Commit) }
 
 func refOf(c *gitstore.Commit) CommitRef {
-	return CommitRef{c.ID, c.Author.When.Format(time.DateOnly), shown.URLs(c.Subject())}
+	return CommitRef{ID: c.ID, Date: c.Author.When.Format(time.DateOnly), Subject: shown.URLs(c.Subject())}
 }
 
 // mine makes the one pass over the files that some commits changed.
@@ -74,7 +74,7 @@ func summarize(scored *rank.Commit) *Commit {
 		return commit
 	}
 	for _, unread := range scored.Unread {
-		commit.unread = append(commit.unread, Unread{commit.ID, unread.Path, unread.Err.Error()})
+		commit.unread = append(commit.unread, Unread{Commit: commit.ID, Path: unread.Path, Reason: unread.Err.Error()})
 	}
 	commit.Changes = make([]gitstore.Change, len(scored.Files))
 	for i, file := range scored.Files {

@@ -138,7 +138,7 @@ func (s search) appendMatches(matches []Match, file string, content, lower []byt
 // provenance reads the pinned tree. It leaves FirstCommits to the pass over history.
 func (c *collector) provenance(ctx context.Context) (Provenance, []Unread, error) {
 	p := Provenance{AuditReports: inputs.AuditReports(c.target.Dir), Incidents: inputs.IncidentFiles(c.target.Dir)}
-	unread, err := c.target.eachFile(ctx, func(file string) bool {
+	unread, err := c.target.EachFile(ctx, func(file string) bool {
 		lower := strings.ToLower(file)
 		return isProse(lower) || path.Ext(lower) == ".rs"
 	}, p.search)

@@ -44,20 +44,6 @@ type Report struct {
 	Commits []*Commit `json:"-"`
 }
 
-// A CommitRef names a commit in a row.
-type CommitRef struct {
-	ID      gitstore.ID `json:"commit"`
-	Date    string      `json:"date"` // the author's, as YYYY-MM-DD
-	Subject string      `json:"subject"`
-}
-
-// Unread is an object that is missing or too large, and was left out.
-type Unread struct {
-	Commit gitstore.ID `json:"commit"`
-	Path   string      `json:"path,omitempty"` // "" if the commit's files could not be listed
-	Reason string      `json:"reason"`
-}
-
 // An Announcement is a commit whose message matches a keyword.
 type Announcement struct {
 	CommitRef

@@ -1,4 +1,4 @@
-package history
+package lineage
 
 import (
 	"context"
@@ -21,6 +21,8 @@ type ForkPoint struct {
 	// Discarded counts the parent's commits that a merge recorded without their
 	// code, as "git merge -s ours" does.
 	Discarded int `json:"discarded,omitzero"`
+	// Imported is the commit whose files were looked for, if no history is shared.
+	Imported gitstore.ID `json:"-"`
 	// Untaken lists the ancestors of the parent's pin that the target has not
 	// taken over, newest first.
 	Untaken []*gitstore.Commit `json:"-"`
@@ -31,7 +33,7 @@ type idSet map[gitstore.ID]bool
 // FindForkPoint compares the target's ancestry, newest first, with the parent's
 // branches and tags. Without shared history it looks for the files of the
 // imported commit, which defaults to the target's oldest root.
-func FindForkPoint(ctx context.Context, target, parent *Source, ancestry []*Commit, imported gitstore.ID) (ForkPoint, error) {
+func FindForkPoint(ctx context.Context, target, parent *Source, ancestry []*gitstore.Commit, imported gitstore.ID) (ForkPoint, error) {
 	tips, err := parent.tips(ctx)
 	if err != nil {
 		return ForkPoint{}, err
@@ -50,7 +52,7 @@ func FindForkPoint(ctx context.Context, target, parent *Source, ancestry []*Comm
 	}
 	var exclude []gitstore.ID
 	if point.Point == nil {
-		if point.Point, point.Method, err = copiedPoint(ctx, target, parent, ancestry, all, imported); err != nil {
+		if point, err = copiedPoint(ctx, target, parent, ancestry, all, imported); err != nil {
 			return point, err
 		}
 		if point.Point == nil {
@@ -77,8 +79,8 @@ func (s *Source) tips(ctx context.Context) ([]gitstore.ID, error) {
 }
 
 // sharedPoint also returns the parent's commits that the target took over.
-func sharedPoint(ctx context.Context, target *Source, ancestry []*Commit, inParent idSet) (ForkPoint, idSet, error) {
-	byID := make(map[gitstore.ID]*Commit, len(ancestry))
+func sharedPoint(ctx context.Context, target *Source, ancestry []*gitstore.Commit, inParent idSet) (ForkPoint, idSet, error) {
+	byID := make(map[gitstore.ID]*gitstore.Commit, len(ancestry))
 	taken := idSet{}
 	for _, commit := range ancestry {
 		byID[commit.ID] = commit
@@ -100,11 +102,11 @@ func sharedPoint(ctx context.Context, target *Source, ancestry []*Commit, inPare
 		}
 	}
 	point := ForkPoint{Discarded: shared - len(taken)}
-	newest := slices.IndexFunc(ancestry, func(c *Commit) bool { return taken[c.ID] })
+	newest := slices.IndexFunc(ancestry, func(c *gitstore.Commit) bool { return taken[c.ID] })
 	if newest < 0 {
 		return point, taken, nil
 	}
-	point.Point, point.Method = new(ancestry[newest].Ref()), "shared history"
+	point.Point, point.Method = new(RefOf(ancestry[newest])), "shared history"
 	line := ancestry[0]
 	for !taken[line.ID] && len(line.Parents) > 0 {
 		line = byID[line.Parents[0]]
@@ -113,47 +115,46 @@ func sharedPoint(ctx context.Context, target *Source, ancestry []*Commit, inPare
 	case line == ancestry[newest]:
 		point.Method += ", first-parent line"
 	case taken[line.ID]:
-		point.FirstLeft = new(line.Ref())
+		point.FirstLeft = new(RefOf(line))
 		point.Method += fmt.Sprintf(", last merged; the first-parent line left the parent at %s %s", line.ID.Short(), point.FirstLeft.Date)
 	}
 	return point, taken, nil
 }
 
-// copiedPoint returns the newest commit of the parent that was the first to
-// write one of the imported files. The copy was made then or later.
-func copiedPoint(ctx context.Context, target, parent *Source, ancestry []*Commit, all []*gitstore.Commit, imported gitstore.ID) (*CommitRef, string, error) {
+// copiedPoint looks for the imported files among the parent's commits.
+func copiedPoint(ctx context.Context, target, parent *Source, ancestry, all []*gitstore.Commit, imported gitstore.ID) (ForkPoint, error) {
 	blobs, imported, err := importedBlobs(ctx, target, ancestry, imported)
 	if err != nil {
-		return nil, "", fmt.Errorf("read the import commit: %w", err)
+		return ForkPoint{}, fmt.Errorf("read the import commit: %w", err)
 	}
-	sets, err := parent.Repo.Changes(ctx, all, gitstore.ChangeOptions{Filter: parent.Scope})
-	if err != nil {
-		return nil, "", err
+	point := ForkPoint{Imported: imported}
+	newest, found, err := FirstToWrite(ctx, parent, all, blobs)
+	if newest == nil {
+		point.Method = fmt.Sprintf("no shared history, and none of the %d files in scope at %s is in the parent", len(blobs), imported.Short())
+		return point, err
 	}
-	var newest *gitstore.Commit
-	total := len(blobs)
+	point.Point, point.Method = new(RefOf(newest)), fmt.Sprintf("blob identity: %d of %d import blobs found in the parent", found, len(blobs))
+	return point, nil
+}
+
+// FirstToWrite returns the newest commit of a log that was the first to write one
+// of the blobs, or nil, and how many of them the log wrote. A copy that holds
+// those blobs was made then or later.
+func FirstToWrite(ctx context.Context, parent *Source, log []*gitstore.Commit, blobs map[gitstore.ID]bool) (newest *gitstore.Commit, found int, err error) {
+	sets, err := parent.Repo.Changes(ctx, log, gitstore.ChangeOptions{Filter: parent.Scope})
+	written := idSet{}
 	for _, set := range slices.Backward(sets) {
 		for _, change := range set.Changes {
-			if blobs[change.New.ID] {
-				delete(blobs, change.New.ID)
-				newest = set.Commit
+			if id := change.New.ID; blobs[id] && !written[id] {
+				written[id], newest = true, set.Commit
 			}
 		}
 	}
-	if newest != nil {
-		return new(refOf(newest)), fmt.Sprintf("blob identity: %d of %d import blobs found in the parent", total-len(blobs), total), nil
-	}
-	searched := fmt.Sprintf("no shared history, and none of the %d files in scope at %s is in the parent", total, imported.Short())
-	for _, commit := range slices.Backward(ancestry) {
-		if commit.InScope && commit.ID != imported {
-			return nil, searched + "; if its code came later, try --import " + commit.ID.Short(), nil
-		}
-	}
-	return nil, searched, nil
+	return newest, len(written), err
 }
 
 // importedBlobs returns the contents in scope at the import commit, and that commit.
-func importedBlobs(ctx context.Context, target *Source, ancestry []*Commit, imported gitstore.ID) (idSet, gitstore.ID, error) {
+func importedBlobs(ctx context.Context, target *Source, ancestry []*gitstore.Commit, imported gitstore.ID) (idSet, gitstore.ID, error) {
 	for _, commit := range slices.Backward(ancestry) {
 		if imported.IsZero() && len(commit.Parents) == 0 {
 			imported = commit.ID

@@ -1,0 +1,252 @@
+package fork
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha1" //nolint:gosec // git names blobs by it
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"docket/internal/cases"
+	"docket/internal/filetree"
+	"docket/internal/gitstore"
+	"docket/internal/lineage"
+	"docket/internal/rank"
+	"docket/internal/symbols"
+)
+
+// A Finding is the standing of one fix in a fork.
+type Finding struct {
+	lineage.CommitRef
+	Match
+	// Undone marks a missing fix that the fork once had.
+	Undone bool `json:"undone,omitzero"`
+	// TakenBy is the fork's commit that is the fix, or says that it brings it.
+	TakenBy gitstore.ID `json:"taken_by,omitzero"`
+
+	Score      float64    `json:"score"`
+	Class      rank.Class `json:"class"`
+	Advisories []string   `json:"advisories,omitempty"`
+}
+
+// A Choice says which of the parent's commits to check. The zero value takes its
+// likely fixes, and those that name an advisory.
+type Choice struct {
+	// Commits replaces that choice by some revisions of the parent.
+	Commits []string
+	// Advisories make known fixes of the commits that they refer to.
+	Advisories []rank.Advisory
+	// After is a commit whose ancestry an earlier check has ranked. The fixes among
+	// the later commits are then checked as well as Commits.
+	After gitstore.ID
+}
+
+// Check returns a finding for each chosen commit: in the order given, or else the
+// missing ones first and the likeliest fixes first among equals.
+func (p *Pair) Check(ctx context.Context, choice Choice) ([]Finding, error) {
+	fixes, err := p.choose(ctx, choice)
+	if err != nil {
+		return nil, err
+	}
+	c := checker{Pair: p, trail: newTrail(p), byHand: len(choice.Commits) > 0 && choice.After.IsZero()}
+	c.parentNow = sync.OnceValues(func() (*Matcher, error) {
+		tree, err := filetree.At(ctx, p.Parent.Repo, p.Parent.Pin.ID)
+		return NewMatcher(tree, nil), err
+	})
+	findings := make([]Finding, len(fixes))
+	if err := inParallel(ctx, len(fixes), func(i int) (err error) {
+		findings[i], err = c.check(ctx, fixes[i])
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	if !c.byHand {
+		slices.SortStableFunc(findings, func(a, b Finding) int {
+			return cmp.Or(slices.Index(Statuses(), a.Status)-slices.Index(Statuses(), b.Status), cmp.Compare(b.Score, a.Score))
+		})
+	}
+	return findings, nil
+}
+
+func (p *Pair) choose(ctx context.Context, choice Choice) ([]*rank.Commit, error) {
+	named, err := p.resolve(ctx, choice.Commits)
+	if err != nil {
+		return nil, err
+	}
+	fixes, err := p.mine(ctx, named, choice.Advisories)
+	if err != nil || len(named) > 0 && choice.After.IsZero() {
+		return fixes, err
+	}
+	var seen []gitstore.ID
+	if !choice.After.IsZero() {
+		seen = append(seen, choice.After)
+	}
+	log, err := p.Parent.Repo.Log(ctx, []gitstore.ID{p.Parent.Pin.ID}, seen)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := p.mine(ctx, log, choice.Advisories)
+	return append(fixes, Fixes(commits)...), err
+}
+
+// Fixes returns the likely fixes among some commits, and then the other commits
+// that change code and name an advisory.
+func Fixes(commits []*rank.Commit) []*rank.Commit {
+	fixes := rank.Likely(commits)
+	for _, c := range commits {
+		if c.Score < rank.LikelyScore && len(c.Files) > 0 && !c.IsMerge() && len(c.Named()) > 0 {
+			fixes = append(fixes, c)
+		}
+	}
+	return slices.DeleteFunc(fixes, func(c *rank.Commit) bool { return len(c.Parents) == 0 })
+}
+
+func (p *Pair) resolve(ctx context.Context, revisions []string) ([]*gitstore.Commit, error) {
+	var commits []*gitstore.Commit
+	reader, seen := p.Parent.Repo.NewReader(), map[gitstore.ID]bool{}
+	for _, revision := range revisions {
+		id, err := p.Parent.Repo.Resolve(ctx, revision)
+		if errors.Is(err, gitstore.ErrUnknownRevision) {
+			return nil, cases.Refuse("--commit is not a commit of the parent: %w", err)
+		} else if err != nil {
+			return nil, err
+		}
+		commit, err := reader.Commit(id)
+		if err != nil {
+			return nil, err
+		}
+		if !seen[id] {
+			commits, seen[id] = append(commits, commit), true
+		}
+	}
+	return commits, nil
+}
+
+func (p *Pair) mine(ctx context.Context, log []*gitstore.Commit, advisories []rank.Advisory) ([]*rank.Commit, error) {
+	if len(log) == 0 {
+		return nil, nil
+	}
+	commits, err := rank.Mine(ctx, p.Parent.Repo, log, rank.Options{Scope: p.Parent.Scope, KeepGenerated: !p.Parent.Scope.SourceOnly, Guards: p.opts.Guards})
+	rank.Tie(commits, advisories, p.Parent.Repo.Remotes())
+	return commits, err
+}
+
+// A checker joins what the code says of a fix with what the histories say.
+type checker struct {
+	*Pair
+	trail     *trail
+	byHand    bool
+	parentNow func() (*Matcher, error)
+}
+
+func (c *checker) check(ctx context.Context, fix *rank.Commit) (Finding, error) {
+	f := Finding{CommitRef: lineage.RefOf(fix.Commit), Score: math.Round(10*fix.Score) / 10, Class: fix.Class(), Advisories: fix.Named()}
+	taken := c.trail.find(fix)
+	f.TakenBy = taken.commit
+	files, err := c.read(ctx, fix)
+	switch {
+	case gitstore.Skippable(err):
+		f.Match = Match{Status: Unsure, Reasons: []string{"its change cannot be read: " + err.Error()}}
+	case err != nil:
+		return f, fmt.Errorf("read commit %s: %w", fix.ID.Short(), err)
+	default:
+		if f.Match, err = c.matcher.Match(ctx, files); err != nil {
+			return f, err
+		}
+	}
+	f.weigh(taken)
+	if f.Status != Missing || c.OwnPast() {
+		return f, nil
+	}
+	return f, c.doubt(ctx, &f, files)
+}
+
+// weigh adds what the fork's history says. Code in plainly its old form outweighs it.
+func (f *Finding) weigh(taken taking) {
+	switch {
+	case taken.reason == "":
+		return
+	case f.plain:
+		f.Undone = taken.certain
+		taken.reason += ", but the old form is there now"
+	case taken.certain:
+		f.Status = Present
+	case f.Status == Missing:
+		f.Status = Unsure
+	default:
+		f.Status = Present
+	}
+	f.Reasons = slices.Insert(f.Reasons, 0, taken.reason)
+}
+
+// doubt asks whether the parent itself has gone back to the old form.
+func (c *checker) doubt(ctx context.Context, f *Finding, files []File) error {
+	if c.Parent.Pin.ID == f.ID || c.byHand && !f.Undone {
+		return nil
+	}
+	parent, err := c.parentNow()
+	if err != nil {
+		return err
+	}
+	now, err := parent.Match(ctx, files)
+	if now.Status == Missing {
+		f.Status, f.Undone = Unsure, false
+		f.Reasons = append(f.Reasons, fmt.Sprintf("the parent too has the old form now, at %s", now.Sites[0].Fork))
+	}
+	return err
+}
+
+// read takes the fix's files in scope. If it has none and the scope is only the
+// default, it takes any text that the project ships, such as a template.
+func (c *checker) read(ctx context.Context, fix *rank.Commit) ([]File, error) {
+	files, err := ReadFix(ctx, c.Parent.Repo, fix.Commit, c.Parent.Scope)
+	if err != nil || len(c.opts.ParentPaths) > 0 || c.OwnPast() && len(c.opts.Paths) > 0 || len(files) > 0 {
+		return files, err
+	}
+	return ReadFix(ctx, c.Parent.Repo, fix.Commit, nil)
+}
+
+// maxFixFiles is the number of a commit's files that are read.
+const maxFixFiles = 100
+
+// ReadFix returns the text files that a commit changed against its first parent,
+// apart from tests and documentation. A nil filter takes every path.
+func ReadFix(ctx context.Context, repo *gitstore.Repo, commit *gitstore.Commit, filter gitstore.Filter) ([]File, error) {
+	sets, err := repo.Changes(ctx, []*gitstore.Commit{commit}, gitstore.ChangeOptions{Filter: filter, Renames: true, Merges: true, Workers: 1})
+	if err != nil {
+		return nil, err
+	}
+	var files []File
+	reader := repo.NewReader()
+	for _, change := range sets[0].Changes {
+		if len(files) == maxFixFiles || !isShipped(change.Path()) {
+			continue
+		}
+		var sides [2][]byte
+		for i, entry := range []gitstore.Entry{change.Old, change.New} {
+			if entry.Mode.IsRegular() {
+				if sides[i], err = reader.Blob(entry.ID); err != nil {
+					return nil, err
+				}
+			}
+		}
+		if isSource(change.Path(), sides[0]) && isSource(change.Path(), sides[1]) {
+			files = append(files, File{Path: change.Path(), OldPath: change.Old.Path, Before: sides[0], After: sides[1]})
+		}
+	}
+	return files, sets[0].Err
+}
+
+func isSource(path string, content []byte) bool {
+	return len(content) <= maxFileSize && !gitstore.IsBinary(content) && symbols.RoleOfFile(path, content) != symbols.Generated
+}
+
+// blobID returns the name that git gives to some content.
+func blobID(content []byte) gitstore.ID {
+	sum := sha1.Sum(append(fmt.Appendf(nil, "blob %d\x00", len(content)), content...)) //nolint:gosec // see the import
+	id, _ := gitstore.ParseID(fmt.Sprintf("%x", sum))                                  // forty digits always parse
+	return id
+}

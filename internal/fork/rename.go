@@ -1,0 +1,118 @@
+package fork
+
+// A name that only one of two files has was perhaps renamed. Such names are
+// masked, so that they match each other, and then paired where the code around
+// them is the same.
+
+// masked is the symbol of every name or string that the other side lacks.
+func masked(s symbol) symbol { return s.kind() }
+
+func (s symbol) isMasked() bool { return s == wordKind || s == stringKind }
+
+func mask(sequence []symbol, known func(symbol) bool) []symbol {
+	out := make([]symbol, len(sequence))
+	for i, s := range sequence {
+		if out[i] = s; s.renamable() && !known(s) {
+			out[i] = masked(s)
+		}
+	}
+	return out
+}
+
+// renameRun is the length of the runs of tokens that show a rename.
+const renameRun = 8
+
+// learnRenames maps the names of a copy to those of the original that they
+// replace. It learns only from the stretches of the original that are given.
+func learnRenames(original *code, stretches []span, inOriginal func(symbol) bool, other *code) map[symbol]symbol {
+	ours, theirs := mask(original.symbols, func(s symbol) bool { return other.words[s] }), mask(other.symbols, inOriginal)
+	const ambiguous = -1
+	starts := map[gram]int{}
+	for _, stretch := range stretches {
+		eachMaskedRun(ours, stretch, func(g gram, start int) {
+			if _, seen := starts[g]; seen {
+				start = ambiguous
+			}
+			starts[g] = start
+		})
+	}
+	type pair struct{ theirs, ours symbol }
+	votes := map[pair]int{}
+	eachMaskedRun(theirs, span{0, len(theirs)}, func(g gram, start int) {
+		if from, ok := starts[g]; ok && from != ambiguous {
+			for i := range renameRun {
+				if theirs[start+i].isMasked() && ours[from+i].isMasked() {
+					votes[pair{other.symbols[start+i], original.symbols[from+i]}]++
+				}
+			}
+		}
+	})
+	ofTheirs, ofOurs := map[symbol]int{}, map[symbol]int{}
+	for p, n := range votes {
+		ofTheirs[p.theirs] += n
+		ofOurs[p.ours] += n
+	}
+	renames := map[symbol]symbol{}
+	for p, n := range votes {
+		if n > 1 && 2*n > ofTheirs[p.theirs] && 2*n > ofOurs[p.ours] {
+			renames[p.theirs] = p.ours
+		}
+	}
+	return renames
+}
+
+// eachMaskedRun visits the runs within a stretch that hold a masked symbol.
+func eachMaskedRun(sequence []symbol, stretch span, visit func(g gram, start int)) {
+	last := -1
+	for end := stretch.start; end < stretch.end; end++ {
+		if sequence[end].isMasked() {
+			last = end
+		}
+		if start := end + 1 - renameRun; start >= stretch.start && last >= start {
+			visit(gramOf(sequence[start:end+1]), start)
+		}
+	}
+}
+
+// A pairing is a file that a fix changed and a file of the fork, in one vocabulary.
+type pairing struct {
+	file               *code
+	before, after, own []symbol
+	// renamed holds the parent's names that the fork spells otherwise.
+	renamed map[symbol]bool
+	starts  map[gram][]int // of the runs in own
+}
+
+// anchorRun is the length of the runs of tokens by which code is found.
+const anchorRun = 4
+
+func pair(change *fileChange, file *code) *pairing {
+	inParent := func(s symbol) bool { return change.before.words[s] || change.after.words[s] }
+	// What the fix changed must not pass for a rename.
+	renames := learnRenames(change.before, change.kept, inParent, file)
+	p := &pairing{file: file, own: mask(file.symbols, inParent), renamed: map[symbol]bool{}}
+	for i, s := range p.own {
+		if !s.isMasked() {
+			continue
+		}
+		if name, ok := renames[file.symbols[i]]; ok {
+			p.own[i], p.renamed[name] = name, true
+		}
+	}
+	inFork := func(s symbol) bool { return file.words[s] || p.renamed[s] }
+	p.before, p.after = mask(change.before.symbols, inFork), mask(change.after.symbols, inFork)
+	p.starts = map[gram][]int{}
+	for _, site := range change.sites {
+		for _, form := range site.forms(p) {
+			for _, g := range grams(form.tokens(surroundings), anchorRun) {
+				p.starts[g] = nil
+			}
+		}
+	}
+	for start, g := range grams(p.own, anchorRun) {
+		if starts, wanted := p.starts[g]; wanted {
+			p.starts[g] = append(starts, start)
+		}
+	}
+	return p
+}

@@ -1,0 +1,234 @@
+package fork
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+)
+
+// Sizes, in tokens.
+const (
+	siteGap      = 10  // edits that lie closer are one site
+	maxEdit      = 160 // of a longer edit only the start is compared
+	contextSize  = 28  // compared on each side of an edit
+	surroundings = 100 // used on each side to find the place
+	slack        = 48  // by which the fork's code may be longer
+	minCopy      = 12  // the least added code that is looked for on its own
+)
+
+// A fileChange is what a fix did to one file.
+type fileChange struct {
+	before, after *code
+	sites         []*site
+	kept          []span // the stretches of before that it left alone
+}
+
+// A site is one place that a fix changed.
+type site struct {
+	edit
+	change *fileChange
+	weight float64
+}
+
+func newFileChange(file File) *fileChange {
+	c := &fileChange{before: parse(cmp.Or(file.OldPath, file.Path), file.Before), after: parse(file.Path, file.After)}
+	from := 0
+	for _, e := range diff(c.before.symbols, c.after.symbols, siteGap) {
+		s := &site{edit: e, change: c}
+		s.weight = s.weigh()
+		c.sites, c.kept = append(c.sites, s), append(c.kept, span{from, e.old.start})
+		from = e.old.end
+	}
+	c.kept = append(c.kept, span{from, len(c.before.symbols)})
+	return c
+}
+
+// weigh grows slowly with the size of the edit, since the heart of a fix is often
+// one token. Imports only follow from the rest.
+func (s *site) weigh() float64 {
+	weight := math.Log2(float64(3 + min(s.size(), maxEdit)))
+	c, tokens := s.change.after, s.new
+	if tokens.len() == 0 {
+		c, tokens = s.change.before, s.old
+	}
+	if isImport(c, tokens.start) && isImport(c, tokens.end-1) {
+		return weight / 5
+	}
+	return weight
+}
+
+func isImport(c *code, token int) bool {
+	at := c.spans[token]
+	line := bytes.TrimLeft(c.content[bytes.LastIndexByte(c.content[:at.start], '\n')+1:], " \t")
+	if end := bytes.IndexByte(line, '\n'); end >= 0 && bytes.Equal(bytes.TrimSpace(line[:end]), c.spelling(token)) {
+		return c.symbols[token].kind() == stringKind // a line of Go's import block
+	}
+	return slices.ContainsFunc([]string{"import ", "from ", "use ", "#include", "require '", `require "`}, func(start string) bool {
+		return bytes.HasPrefix(line, []byte(start))
+	})
+}
+
+// A form is a site as it was before the fix, or after it.
+type form struct {
+	sequence []symbol
+	edited   span
+}
+
+func (s *site) forms(p *pairing) [2]form { return [2]form{{p.before, s.old}, {p.after, s.new}} }
+
+func (f form) window(margin int) span {
+	window := f.edited.widen(margin, len(f.sequence))
+	if f.edited.len() > maxEdit {
+		window.end = f.edited.start + maxEdit
+	}
+	return window
+}
+
+func (f form) tokens(margin int) []symbol { return cut(f.sequence, f.window(margin)) }
+
+// region returns where to compare, in a sequence in which the site starts at start.
+func (s *site) region(start, length int) span {
+	return span{start, start + min(s.size(), maxEdit)}.widen(contextSize+slack, length)
+}
+
+// A sighting is the place in the fork that is most like a site.
+type sighting struct {
+	file *code
+	at   span
+	// likeness, from 0 to 1, is that to the nearer form.
+	likeness float64
+	// lean runs from -1 for the old form to 1 for the fixed one.
+	lean float64
+	// support is the share of the surroundings that is there too.
+	support float64
+}
+
+func (s sighting) rating() float64 { return s.likeness + s.support/2 }
+
+// sight compares a site with the likeliest places in one file.
+func (s *site) sight(p *pairing) (best sighting) {
+	forms := s.forms(p)
+	for _, spot := range s.spots(p) {
+		region := s.region(spot.start, len(p.own))
+		var found [2]alignment
+		var likeness [2]float64
+		for i, f := range forms {
+			found[i] = align(f.tokens(contextSize), cut(p.own, region), p.renamed)
+			likeness[i] = float64(found[i].score) / max(fullScore(f.tokens(contextSize)), sameScore*contextSize*min(1, float64(len(p.own))/surroundings))
+		}
+		seen := sighting{file: p.file, likeness: max(likeness[0], likeness[1]), support: spot.support}
+		if seen.rating() <= best.rating() {
+			continue
+		}
+		nearer := 0
+		if found[1].score > found[0].score {
+			nearer = 1
+		}
+		seen.lean = s.lean(found[1].score - found[0].score)
+		seen.at = forms[nearer].locate(p, region)
+		best = seen
+	}
+	if best.lean < 0 && s.movedWithin(p) {
+		best.lean = 0
+	}
+	return best
+}
+
+// locate returns the tokens of the fork that stand where the form's edit does.
+func (f form) locate(p *pairing, region span) span {
+	window := f.window(contextSize)
+	whole := align(cut(f.sequence, window), cut(p.own, region), p.renamed)
+	// The part of the match that ends with the edit places it best.
+	end := min(f.edited.end, window.end)
+	part := align(f.sequence[window.start:end], p.own[region.start:region.start+whole.end], p.renamed)
+	if 3*float64(part.score) < fullScore(f.sequence[window.start:end]) {
+		part = whole
+	}
+	last := region.start + part.end + end - window.start - part.patternEnd
+	return span{last - (end - f.edited.start), last}.widen(0, len(p.own))
+}
+
+// lean scales the lead of the fixed form over the old by the lead that the winner
+// has in the parent's own file.
+func (s *site) lean(lead int) float64 {
+	before, after := form{s.change.before.symbols, s.old}, form{s.change.after.symbols, s.new}
+	winner, loser := after, before
+	if lead < 0 {
+		winner, loser = before, after
+	}
+	home := cut(winner.sequence, s.region(winner.edited.start, len(winner.sequence)))
+	full := sameScore*len(winner.tokens(contextSize)) - align(loser.tokens(contextSize), home, nil).score
+	if full <= 0 {
+		return 0
+	}
+	return max(-1, min(1, float64(lead)/float64(full)))
+}
+
+// A spot is where a site may start in a file of the fork.
+type spot struct {
+	start   int
+	support float64
+}
+
+const (
+	maxSpots   = 3
+	spotWidth  = 24
+	maxRepeats = 40 // a run that is more common says nothing
+)
+
+// spots lets each run of tokens around the site vote for where the site starts.
+func (s *site) spots(p *pairing) []spot {
+	votes := map[int]float64{}
+	for _, f := range s.forms(p) {
+		runs, offset := grams(f.tokens(surroundings), anchorRun), f.edited.start-f.window(surroundings).start
+		shares := map[int]float64{}
+		for i, g := range runs {
+			if starts := p.starts[g]; len(starts) <= maxRepeats {
+				for _, start := range starts {
+					bucket, share := max(0, start-i+offset)/spotWidth, 1/math.Sqrt(float64(len(starts)))/float64(len(runs))
+					shares[bucket] += share
+					shares[bucket-1] += share * 0.9
+					shares[bucket+1] += share * 0.9
+				}
+			}
+		}
+		for bucket, share := range shares {
+			votes[bucket] = max(votes[bucket], share)
+		}
+	}
+	var spots []spot
+	for _, bucket := range slices.SortedFunc(maps.Keys(votes), func(a, b int) int { return cmp.Or(cmp.Compare(votes[b], votes[a]), a-b) }) {
+		next := spot{bucket*spotWidth + spotWidth/2, min(1, votes[bucket])}
+		if len(spots) == maxSpots || len(spots) > 0 && next.support < spots[0].support/3 {
+			break
+		}
+		if !slices.ContainsFunc(spots, func(s spot) bool { return max(s.start-next.start, next.start-s.start) <= spotWidth }) {
+			spots = append(spots, next)
+		}
+	}
+	return spots
+}
+
+// movedWithin reports whether most of what the site added, and the parent's file
+// did not have before, is somewhere in the fork's file.
+func (s *site) movedWithin(p *pairing) bool {
+	if s.new.len() < minCopy {
+		return false
+	}
+	novel := map[gram]bool{}
+	for _, g := range grams(form{p.after, s.new}.tokens(0), anchorRun) {
+		novel[g] = true
+	}
+	for _, g := range grams(p.before, anchorRun) {
+		delete(novel, g)
+	}
+	found := 0
+	for g := range novel {
+		if len(p.starts[g]) > 0 {
+			found++
+		}
+	}
+	return len(novel) >= minCopy/2 && 3*found >= 2*len(novel)
+}
