@@ -22,6 +22,7 @@ func main() {
 	}
 	root.AddCommand(historyCommands()...)
 	root.AddCommand(fixesCommands()...)
+	root.AddCommand(forkCommands()...)
 	root.AddCommand(packetCommands()...)
 	root.AddCommand(disclosureCommands()...)
 	root.AddCommand(webhookCommands()...)
