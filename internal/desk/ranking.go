@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"docket/internal/cases"
+	"docket/internal/fork"
 	"docket/internal/gitcmd"
 	"docket/internal/gitstore"
 	"docket/internal/history"
@@ -66,4 +67,45 @@ func (d *Desk) RankFixes(ctx context.Context, who Person, pin gitstore.ID, limit
 		ranked.Fixes = append(ranked.Fixes, history.FixOf(commit))
 	}
 	return ranked, nil
+}
+
+// A ForkStatus says which security fixes the workspace's repository lacks.
+type ForkStatus struct {
+	// Parent is "" if the repository was checked against its own past.
+	Parent string
+	Counts map[fork.Status]int
+	// Doubts holds the first of the fixes that are missing or unsure.
+	Doubts   []fork.Finding
+	Problems []string
+}
+
+// CheckFork looks for the parent's likely fixes at a commit, as "docket fork"
+// does. It reads both histories, which can take seconds.
+func (d *Desk) CheckFork(ctx context.Context, who Person, pin gitstore.ID, limit int) (*ForkStatus, error) {
+	if err := who.RequireConfidential(); err != nil {
+		return nil, err
+	}
+	known, err := d.Advisories(ctx, who)
+	if err != nil {
+		return nil, err
+	}
+	top, _ := gitcmd.TopLevel(d.workspace.Root)
+	opts := fork.Options{Repo: top, Pin: pin.String(), Paths: d.workspace.History.Paths}
+	pair, err := fork.Open(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer pair.Close()
+	findings, err := pair.Check(ctx, fork.Choice{Advisories: known})
+	if err != nil {
+		return nil, err
+	}
+	status := &ForkStatus{Parent: opts.Parent, Counts: map[fork.Status]int{}, Problems: pair.Problems()}
+	for _, finding := range findings {
+		status.Counts[finding.Status]++
+		if (finding.Status == fork.Missing || finding.Status == fork.Unsure) && len(status.Doubts) < limit {
+			status.Doubts = append(status.Doubts, finding)
+		}
+	}
+	return status, nil
 }

@@ -24,12 +24,20 @@ func (s *site) commit(subject, name, content string) {
 	}
 }
 
-// addHistory commits a flaw, its fix under a subject, and some prose.
+// addHistory commits a flaw, its fix under a subject, and a change that undoes it.
 func (s *site) addHistory(subject string) {
-	const code = "int read_header(char *out, const char *in, size_t len)\n{\nGUARD\tmemcpy(out, in, len);\n\treturn 0;\n}\n"
-	s.commit("Add the header parser", "header.c", strings.Replace(code, "GUARD", "", 1))
-	s.commit(subject, "header.c", strings.Replace(code, "GUARD", "\tif (len > HEADER_MAX)\n\t\treturn -1;\n", 1))
-	s.commit("Describe the routes", "README", "Routes are matched in order.\n")
+	const flawed = `int read_header(struct request *req, const char *in, size_t len)
+{
+	char *out = req->header_buffer + req->header_used;
+	trace_event(req->connection, "header", len);
+	memcpy(out, in, len);
+	req->header_used += len;
+	return parse_fields(req, out, len);
+}
+`
+	s.commit("Add the header parser", "header.c", flawed)
+	s.commit(subject, "header.c", strings.Replace(flawed, "\tmemcpy", "\tif (len > HEADER_MAX - req->header_used)\n\t\treturn -EINVAL;\n\tmemcpy", 1))
+	s.commit("Tidy the parser", "header.c", flawed)
 }
 
 // studied returns the history page once nothing on it is pending. Each request
@@ -49,8 +57,8 @@ func TestHistoryFollowsTheRepository(t *testing.T) {
 	granted.get("/history").want(http.StatusOK, "no history to read")
 
 	s.addHistory("Fix a buffer overflow in the header parser")
-	page := granted.studied().want(http.StatusOK, "of 3 commits", "header.c").body
-	if strings.Index(page, "Fix a buffer overflow") > strings.Index(page, "Describe the routes") {
+	page := granted.studied().want(http.StatusOK, "of 3 commits", "1 missing", "undone", "HEADER_MAX").body
+	if strings.LastIndex(page, "Fix a buffer overflow") > strings.Index(page, "Add the header parser") {
 		t.Error("the fix does not lead the ranking")
 	}
 	s.signIn(cases.Admin, false).studied().want(http.StatusOK, "confidential").lacks("header.c")

@@ -11,8 +11,10 @@ import (
 
 const (
 	// patience is how long a page waits for a study before it says "not yet".
-	patience     = 30 * time.Millisecond
+	patience     = 20 * time.Millisecond
 	studyTimeout = 10 * time.Minute
+	resultLife   = time.Hour
+	failureLife  = time.Minute
 )
 
 // A study is slow work on the repository. It runs in the background, once for
@@ -26,7 +28,9 @@ type attempt[T any] struct {
 	head   gitstore.ID
 	cancel context.CancelFunc
 	done   chan struct{}
-	result result[T]
+	// These are set before done is closed.
+	result  result[T]
+	expires time.Time
 }
 
 // A result is what a page shows of a study. With neither field set, it is still running.
@@ -38,26 +42,32 @@ type result[T any] struct {
 // Pending reports whether the page should be asked for again.
 func (r result[T]) Pending() bool { return r.Value == nil && r.Error == "" }
 
-// at returns the study of a commit. A failure is shown once, and then tried anew.
+// at returns the study of a commit, as far as it has come.
 func (s *study[T]) at(ctx context.Context, head gitstore.ID, work func(context.Context) (*T, error)) result[T] {
 	a := s.begin(ctx, head, work)
 	select {
 	case <-a.done:
+		return a.result
 	case <-time.After(patience):
 		return result[T]{}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if a.result.Error != "" && s.latest == a {
-		s.latest = nil
+}
+
+// spent reports whether an attempt ended so long ago that what it read besides
+// the commit, such as a parent or the advisories, may have changed.
+func (a *attempt[T]) spent() bool {
+	select {
+	case <-a.done:
+		return time.Now().After(a.expires)
+	default:
+		return false
 	}
-	return a.result
 }
 
 func (s *study[T]) begin(ctx context.Context, head gitstore.ID, work func(context.Context) (*T, error)) *attempt[T] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.latest != nil && s.latest.head == head {
+	if s.latest != nil && s.latest.head == head && !s.latest.spent() {
 		return s.latest
 	}
 	if s.latest != nil {
@@ -69,8 +79,9 @@ func (s *study[T]) begin(ctx context.Context, head gitstore.ID, work func(contex
 		defer close(a.done)
 		defer cancel()
 		value, err := work(ctx)
-		if a.result.Value = value; err != nil {
-			a.result = result[T]{Error: redact.Secrets(err.Error())}
+		a.result, a.expires = result[T]{Value: value}, time.Now().Add(resultLife)
+		if err != nil {
+			a.result, a.expires = result[T]{Error: redact.Secrets(err.Error())}, time.Now().Add(failureLife)
 		}
 	}()
 	s.latest = a
