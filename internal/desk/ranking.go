@@ -8,6 +8,7 @@ import (
 	"docket/internal/fork"
 	"docket/internal/gitcmd"
 	"docket/internal/gitstore"
+	"docket/internal/guard"
 	"docket/internal/history"
 )
 
@@ -91,6 +92,9 @@ func (d *Desk) CheckFork(ctx context.Context, who Person, pin gitstore.ID, limit
 	}
 	top, _ := gitcmd.TopLevel(d.workspace.Root)
 	opts := fork.Options{Repo: top, Pin: pin.String(), Paths: d.workspace.History.Paths}
+	if opts.Guards, err = guard.Load(d.workspace.History.Packs...); err != nil {
+		return nil, err
+	}
 	pair, err := fork.Open(ctx, opts)
 	if err != nil {
 		return nil, err
