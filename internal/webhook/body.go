@@ -1,13 +1,13 @@
 package webhook
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
 	"net/url"
+	"os"
 	"time"
 )
 
@@ -15,62 +15,72 @@ import (
 const MaxBody = 25 << 20
 
 const (
-	// Nearly every delivery is small. A large one takes a second seat once it has
-	// proved to be large, so those who only claim to be keep nobody out.
-	smallBody  = 128 << 10
-	smallSeats = 512
-	largeSeats = 2
-	// seatWait leaves time to answer before GitHub hangs up.
-	seatWait = 8 * time.Second
+	// firstBuffer holds most deliveries, and is all that a silent sender takes up.
+	firstBuffer = 16 << 10
+	// smallBody holds every issue, comment and review, at GitHub's limits on their text.
+	smallBody = 1 << 20
+	smallRoom = 64 << 20
+	// largeRoom takes two of the largest bodies, each with the byte that finds its end.
+	largeRoom  = 2 * (MaxBody + 1)
+	largeGrace = 3 * time.Second
 )
 
-// A room bounds the memory of the bodies in hand. Each must be held whole until
-// its signature is known, and none may touch the disk.
-type room struct{ small, large chan struct{} }
+// A lobby reads bodies into memory, since none may touch the disk. A small one
+// takes space as its bytes come. One that proves large moves to a room of its
+// own, where it takes all that it needs at once, so the small never wait for it.
+type lobby struct{ small, large *room }
 
-func newRoom() room {
-	return room{small: make(chan struct{}, smallSeats), large: make(chan struct{}, largeSeats)}
+func newLobby() lobby {
+	return lobby{small: &room{size: smallRoom}, large: &room{size: largeRoom, grace: largeGrace}}
 }
 
 // read returns a request's body, or a refusal. Either way, the caller must call
 // release when it has finished with the body and all that it made of it.
-func (m room) read(w http.ResponseWriter, r *http.Request) (body []byte, release func(), refusal *reply) {
-	if !takeSeat(r.Context(), m.small) {
-		return nil, func() {}, tooBusy()
+func (l lobby) read(w http.ResponseWriter, r *http.Request) (body []byte, release func(), refusal *reply) {
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	turnOut := func() {
+		cancel()
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now()) // fails only on a closed connection
 	}
-	release = func() { <-m.small }
-	limited := http.MaxBytesReader(w, r.Body, MaxBody)
-	buffer := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), smallBody)+bytes.MinRead))
-	_, err := buffer.ReadFrom(io.LimitReader(limited, smallBody))
-	if err == nil && buffer.Len() == smallBody {
-		if !takeSeat(r.Context(), m.large) {
-			return nil, release, tooBusy()
-		}
-		release = func() { <-m.large; <-m.small }
-		size := r.ContentLength
-		if size < 0 {
-			size = MaxBody // doubling up to it would take more
-		}
-		buffer.Grow(int(size) - buffer.Len() + bytes.MinRead)
-		_, err = buffer.ReadFrom(limited)
+	small, large := &guest{room: l.small, turnOut: turnOut}, &guest{room: l.large, turnOut: turnOut}
+	release = func() { small.leave(); large.leave() }
+
+	most := MaxBody + 1
+	if r.ContentLength >= 0 {
+		most = int(r.ContentLength) + 1
 	}
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+	source := http.MaxBytesReader(w, r.Body, int64(most-1))
+	var err error
+	for err == nil {
+		if len(body) == cap(body) {
+			g, size := small, min(max(2*len(body), firstBuffer), most)
+			if size > smallBody {
+				g, size = large, most
+			}
+			if !g.take(ctx, size-g.held) {
+				return nil, release, tooBusy()
+			}
+			body = append(make([]byte, 0, size), body...)
+			if g == large {
+				small.leave()
+			}
+		}
+		var n int
+		n, err = source.Read(body[len(body):cap(body)])
+		body = body[:len(body)+n]
+	}
+	small.arrive()
+	large.arrive()
+	switch _, over := errors.AsType[*http.MaxBytesError](err); {
+	case over:
 		return nil, release, tooLarge()
-	}
-	if err != nil {
+	case ctx.Err() != nil && r.Context().Err() == nil, errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, release, refuse(http.StatusRequestTimeout, "the body came too slowly")
+	case !errors.Is(err, io.EOF):
 		return nil, release, refuse(http.StatusBadRequest, "the body was cut short")
 	}
-	return buffer.Bytes(), release, nil
-}
-
-func takeSeat(ctx context.Context, seats chan<- struct{}) bool {
-	select {
-	case seats <- struct{}{}:
-		return true
-	case <-ctx.Done():
-	case <-time.After(seatWait):
-	}
-	return false
+	return body, release, nil
 }
 
 func tooLarge() *reply { return refuse(http.StatusRequestEntityTooLarge, "the body is over 25 MiB") }

@@ -29,12 +29,12 @@ type Handler struct {
 	secret  []byte
 	receive Receive
 	log     *slog.Logger
-	room    room
+	lobby   lobby
 }
 
 // New returns a handler for the deliveries that are signed with secret.
 func New(secret config.Secret, receive Receive, log *slog.Logger) *Handler {
-	return &Handler{secret: []byte(secret.Reveal()), receive: receive, log: log, room: newRoom()}
+	return &Handler{secret: []byte(secret.Reveal()), receive: receive, log: log, lobby: newLobby()}
 }
 
 // A reply is the body of every response. It repeats nothing of the request.
@@ -78,7 +78,7 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request, delivery desk.D
 	if !ok {
 		return refuse(http.StatusUnauthorized, "X-Hub-Signature-256 is missing or malformed")
 	}
-	body, release, refusal := h.room.read(w, r)
+	body, release, refusal := h.lobby.read(w, r)
 	defer release()
 	if refusal != nil {
 		return refusal

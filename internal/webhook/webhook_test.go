@@ -2,6 +2,7 @@ package webhook_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -12,8 +13,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -116,27 +119,79 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
-func TestLargeBodiesTakeTurnsAndLetSmallOnesPass(t *testing.T) {
+// A stalledConn is the connection of a sender who has stopped in mid-body.
+type stalledConn struct {
+	*httptest.ResponseRecorder
+	rest *io.PipeWriter
+}
+
+func (c stalledConn) SetReadDeadline(time.Time) error {
+	return c.rest.CloseWithError(os.ErrDeadlineExceeded)
+}
+
+func TestStalledSendersKeepNobodyOut(t *testing.T) {
+	for _, test := range []struct {
+		name                    string
+		senders, declared, sent int
+		turnedOut               bool
+		// longest is how long a large delivery may wait. A small one never does.
+		longest time.Duration
+	}{
+		{name: "silent", senders: 1000, declared: webhook.MaxBody},
+		{name: "filling the room of the small", senders: 100, declared: 1<<20 - 1, sent: 1 << 19, turnedOut: true},
+		{name: "filling the room of the large", senders: 2, declared: webhook.MaxBody, sent: 2 << 20, turnedOut: true, longest: 3 * time.Second},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				h := webhook.New(secret, func(context.Context, desk.Delivery) (desk.Answer, error) {
+					return desk.Answer{Status: desk.Accepted}, nil
+				}, slog.New(slog.DiscardHandler))
+				sent := strings.Repeat("x", test.sent)
+				var oldest *httptest.ResponseRecorder
+				for range test.senders {
+					stalled, rest := io.Pipe()
+					defer rest.Close()
+					r, conn := signed(""), stalledConn{httptest.NewRecorder(), rest}
+					r.ContentLength, r.Body = int64(test.declared), io.NopCloser(io.MultiReader(strings.NewReader(sent), stalled))
+					oldest = cmp.Or(oldest, conn.ResponseRecorder)
+					go h.ServeHTTP(conn, r)
+					synctest.Wait()
+				}
+				start := time.Now()
+				if code := serve(h, signed(strings.Repeat("x", 300<<10))).Code; code != 202 || time.Since(start) > 0 {
+					t.Errorf("a small delivery got %d after %v", code, time.Since(start))
+				}
+				if code := serve(h, signed(strings.Repeat("x", 2<<20))).Code; code != 202 || time.Since(start) > test.longest {
+					t.Errorf("a large delivery got %d after %v", code, time.Since(start))
+				}
+				synctest.Wait()
+				if turnedOut := oldest.Code == http.StatusRequestTimeout; turnedOut != test.turnedOut {
+					t.Errorf("the oldest sender was turned out: %t", turnedOut)
+				}
+			})
+		})
+	}
+}
+
+func TestLargeBodiesTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		var inHand atomic.Int32
 		h := webhook.New(secret, func(context.Context, desk.Delivery) (desk.Answer, error) {
+			defer inHand.Add(-1)
+			if n := inHand.Add(1); n > 2 {
+				t.Errorf("%d bodies of unknown length are in hand", n)
+			}
+			time.Sleep(4 * time.Second) // past the grace, which binds only those still arriving
 			return desk.Answer{Status: desk.Accepted}, nil
 		}, slog.New(slog.DiscardHandler))
-		large := strings.Repeat("x", 1<<20)
-		stalled, hangUp := io.Pipe()
 		var senders sync.WaitGroup
-		for range 2 {
-			r := signed(large + "x")
-			r.Body = io.NopCloser(io.MultiReader(strings.NewReader(large), stalled))
-			senders.Go(func() { serve(h, r) })
+		for range 4 {
+			senders.Go(func() {
+				if code := serve(h, ofUnknownLength(signed(strings.Repeat("x", 2<<20)))).Code; code != 202 {
+					t.Errorf("a large delivery got %d", code)
+				}
+			})
 		}
-		synctest.Wait()
-		if third, small := serve(h, signed(large)).Code, serve(h, signed("{}")).Code; third != 503 || small != 202 {
-			t.Errorf("beside two large bodies, a third got %d and a small one %d", third, small)
-		}
-		hangUp.CloseWithError(io.ErrUnexpectedEOF)
 		senders.Wait()
-		if code := serve(h, signed(large)).Code; code != 202 {
-			t.Errorf("after they hung up, a large body got %d", code)
-		}
 	})
 }
