@@ -10,6 +10,10 @@ import (
 
 const (
 	writeGap = time.Second
+	// minutePoints stays under the 900 that GitHub allows in a minute, since the
+	// account may have other clients. A read costs one point, even if answered 304.
+	minutePoints = 800
+	writePoints  = 5
 	// secondaryWait is the least that GitHub asks for when it names no time.
 	secondaryWait = time.Minute
 	// longestHold bounds what a header can make the client believe. GitHub's
@@ -39,17 +43,49 @@ func (t turn) release() { <-t }
 // A pacer knows when the next request may go. Its turn guards its fields.
 type pacer struct {
 	turn
-	writeGap  time.Duration
+	// unlimited is set for a server on loopback, which is not GitHub's.
+	unlimited bool
 	nextWrite time.Time
-	heldUntil time.Time // the end of a rate limit
-	strikes   int       // rate limits in a row that named no time
+	spent     []time.Time // when each of the latest minutePoints was spent
+	heldUntil time.Time   // the end of a rate limit
+	strikes   int         // rate limits in a row that named no time
 }
 
-func newPacer(loopback bool) *pacer {
-	if loopback {
-		return &pacer{turn: newTurn()}
+func newPacer(loopback bool) *pacer { return &pacer{turn: newTurn(), unlimited: loopback} }
+
+func points(write bool) int {
+	if write {
+		return writePoints
 	}
-	return &pacer{turn: newTurn(), writeGap: writeGap}
+	return 1
+}
+
+// next returns the earliest time at which a request keeps GitHub's rules.
+func (p *pacer) next(write bool) time.Time {
+	start := p.heldUntil
+	if write && p.nextWrite.After(start) {
+		start = p.nextWrite
+	}
+	if over := len(p.spent) + points(write) - minutePoints; over > 0 {
+		if regained := p.spent[over-1].Add(time.Minute); regained.After(start) {
+			start = regained
+		}
+	}
+	return start
+}
+
+// spend counts a request that has just ended.
+func (p *pacer) spend(write bool, now time.Time) {
+	if p.unlimited {
+		return
+	}
+	if write {
+		p.nextWrite = now.Add(writeGap)
+	}
+	for range points(write) {
+		p.spent = append(p.spent, now)
+	}
+	p.spent = p.spent[max(0, len(p.spent)-minutePoints):]
 }
 
 // observe learns from a response how long to hold the next request. A quota

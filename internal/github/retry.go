@@ -55,23 +55,17 @@ func (c *Client) attempt(ctx context.Context, req request, target *url.URL, toke
 	}
 	defer c.pace.release()
 
-	start := c.pace.heldUntil
-	if start.After(c.now()) && start.After(patience) {
-		return nil, &Error{Cause: RateLimited, RetryAt: start, advice: c.limitAdvice()}
+	if held := c.pace.heldUntil; held.After(c.now()) && held.After(patience) {
+		return nil, &Error{Cause: RateLimited, RetryAt: held, advice: c.limitAdvice()}
 	}
-	if req.isWrite() && c.pace.nextWrite.After(start) {
-		start = c.pace.nextWrite
-	}
-	if wait := start.Sub(c.now()); wait > 0 {
+	if wait := c.pace.next(req.isWrite()).Sub(c.now()); wait > 0 {
 		if err := c.sleep(ctx, wait); err != nil {
 			return nil, interrupted(err)
 		}
 	}
 
 	resp, failure := c.exchange(ctx, req, target, token)
-	if req.isWrite() {
-		c.pace.nextWrite = c.now().Add(c.pace.writeGap)
-	}
+	c.pace.spend(req.isWrite(), c.now())
 	if failure != nil {
 		return nil, failure
 	}

@@ -144,10 +144,11 @@ func TestSpentQuotaHoldsRequests(t *testing.T) {
 	must(client.Repository(t.Context(), w.name))(t)
 }
 
-func TestRequestsAreSerialAndWritesSpaced(t *testing.T) {
-	w := newWorld(t)
+// distantClient takes the fake for GitHub itself, and so keeps GitHub's rules.
+func (w world) distantClient(t *testing.T) *github.Client {
+	t.Helper()
 	var inFlight atomic.Int32
-	client := w.clientWith(t, func(o *github.Options) {
+	return w.clientWith(t, func(o *github.Options) {
 		loopback := o.HTTP.Transport
 		o.BaseURL = "https://api.github.invalid"
 		o.HTTP = &http.Client{Transport: transport(func(r *http.Request) (*http.Response, error) {
@@ -160,7 +161,26 @@ func TestRequestsAreSerialAndWritesSpaced(t *testing.T) {
 			return loopback.RoundTrip(r)
 		})}
 	})
-	start := w.hub.Now()
+}
+
+func TestNoMinuteHolds900Points(t *testing.T) {
+	w := newWorld(t)
+	client, start := w.distantClient(t), w.hub.Now()
+	for range 1000 {
+		must(client.Repository(t.Context(), w.name))(t)
+	}
+	requests := w.hub.Requests()
+	for i, later := range requests[900:] {
+		if gap := later.Time.Sub(requests[i].Time); gap < time.Minute {
+			t.Fatalf("901 requests in %v", gap)
+		}
+	}
+	equal(t, "time in all", w.hub.Now().Sub(start), time.Minute)
+}
+
+func TestRequestsAreSerialAndWritesSpaced(t *testing.T) {
+	w := newWorld(t)
+	client, start := w.distantClient(t), w.hub.Now()
 	var callers sync.WaitGroup
 	for range 5 {
 		callers.Go(func() {
