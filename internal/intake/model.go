@@ -68,8 +68,9 @@ func (m *Model) Permits(c *cases.Case) bool {
 	return m.Clearance.Permits(c.Confidential, cases.Destination(m.Client.Settings.Runner))
 }
 
-// Ask puts a question about a case. The call is recorded, and its estimated cost
-// charged, before anything is sent, so that neither is lost in a crash.
+// Ask puts a question about a case. The call is recorded, and the most that it
+// should cost is charged, before anything is sent. So neither is lost in a crash,
+// and calls under way count against the budget.
 func (m *Model) Ask(ctx context.Context, c *cases.Case, purpose Purpose, prompt llm.Prompt) (llm.Answer, error) {
 	settings := m.Client.Settings
 	if !m.Permits(c) {
@@ -78,7 +79,7 @@ func (m *Model) Ask(ctx context.Context, c *cases.Case, purpose Purpose, prompt 
 	call := Call{
 		Case: c.ID, Ref: c.Ref, Confidential: c.Confidential, Purpose: purpose,
 		Runner: settings.Runner, Address: m.Client.Address(), Model: cmp.Or(prompt.Model, settings.Model),
-		Bytes: len(prompt.System) + len(prompt.User), Tokens: prompt.Tokens(),
+		Bytes: len(prompt.System) + len(prompt.User), Tokens: prompt.MostTokens(),
 	}
 	name, err := m.reserve(ctx, &call)
 	if err != nil {
@@ -100,7 +101,8 @@ func (m *Model) reserve(ctx context.Context, call *Call) (name string, err error
 		if err != nil {
 			return err
 		}
-		if budget := m.Client.Settings.DailyTokens; budget > 0 && day.Tokens >= budget {
+		// The day's first call goes in any case, or one long prompt could stop all others for good.
+		if budget := m.Client.Settings.DailyTokens; budget > 0 && day.Tokens > 0 && day.Tokens+call.Tokens > budget {
 			return ErrBudget
 		}
 		day.Date, day.Calls, day.Tokens = date, day.Calls+1, day.Tokens+call.Tokens

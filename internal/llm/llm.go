@@ -47,6 +47,9 @@ type Prompt struct {
 // Tokens estimates the size of the prompt.
 func (p Prompt) Tokens() int { return estimate(p.System) + estimate(p.User) }
 
+// MostTokens is [Prompt.Tokens] with the longest answer that is asked for.
+func (p Prompt) MostTokens() int { return p.Tokens() + maxAnswerTokens }
+
 func (p Prompt) joined() string { return p.System + "\n\n" + p.User }
 
 func estimate(text string) int { return (len(text) + 3) / 4 }
