@@ -434,3 +434,13 @@ func TestDoctorAndInitTryTheToken(t *testing.T) {
 		wantText(t, fresh.run(0, "init").stdout, want, "settings/tokens/new")
 	}
 }
+
+func TestClosingADisclosureWithdrawsItsReminder(t *testing.T) {
+	r := newResearch(t, "")
+	id := r.sent("silent.md", "triage", "triage", 40*day)
+	r.run(0, "disclosures")
+	wantText(t, r.run(0, "outbox").stdout, "following up")
+	r.run(0, "decide", id, "invalid", "our mistake")
+	r.run(0, "disclosures")
+	wantNoText(t, r.run(0, "outbox").stdout, "following up")
+}

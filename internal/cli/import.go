@@ -26,6 +26,9 @@ pending.jsonl. Importing again adds nothing and keeps every decision.`,
 			for i, arg := range args {
 				paths[i] = a.path(arg)
 			}
+			if err := desk.CheckImports(paths); err != nil {
+				return err // before a ledger is made for nothing
+			}
 			opts := a.deskOptions()
 			opts.Create = true
 			return atDesk(cmd.Context(), workspace, opts, func(d *desk.Desk, who desk.Person) error {

@@ -91,3 +91,17 @@ func TestSecretThatAScannerQuotesIsNotKept(t *testing.T) {
 	o.run(0, "import", "scan.sarif")
 	wantNoText(t, o.run(0, "show", "D-1", "--json").stdout+o.run(0, "packet", "scan.sarif", "--output", "-").stdout, "plainword")
 }
+
+func TestScanOfOnePartSaysNothingOfAnother(t *testing.T) {
+	o := newOffice(t, "")
+	scans := 0
+	scan := func(name, folder string, results ...string) string {
+		scans++
+		return o.write(name, strings.ReplaceAll(scanOf(scans, true, results...), "a.go", folder+"/a.go"))
+	}
+	wantNoText(t, o.run(0, "import", scan("api.sarif", "api", "alpha 1 a()", "beta 2 b()"), scan("docs.sarif", "docs")).stdout, "not seen")
+	wantNoText(t, o.run(0, "import", scan("web.sarif", "web", "gamma 1 c()")).stdout, "not seen")
+	wantText(t, o.run(0, "import", scan("web.sarif", "web")).stdout, "; 1 from before not seen")
+	wantText(t, o.run(0, "import", scan("api-later.sarif", "api", "alpha 1 a()")).stdout, "; 1 from before not seen")
+	wantText(t, o.run(0, "import", scan("api-last.sarif", "api", "delta 1 d()")).stdout, "; 2 from before not seen")
+}

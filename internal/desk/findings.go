@@ -45,9 +45,18 @@ func addHome(ctx context.Context, c *packet.Collection, workspace *config.Worksp
 	return found, err
 }
 
-// importFindings takes a findings workspace or a SARIF file.
-func (d *Desk) importFindings(ctx context.Context, who Person, path string) (*cases.Reading, error) {
-	var c packet.Collection
+// findingsImporter takes the findings workspaces and SARIF files among paths.
+func (d *Desk) findingsImporter(paths []string) importer {
+	return func(ctx context.Context, who Person, path string) (*cases.Reading, error) {
+		var c packet.Collection
+		for _, other := range paths {
+			c.Beside = append(c.Beside, packet.NameFrom(d.workspace.Root, other))
+		}
+		return d.importFindings(ctx, who, &c, path)
+	}
+}
+
+func (d *Desk) importFindings(ctx context.Context, who Person, c *packet.Collection, path string) (*cases.Reading, error) {
 	if place, ok := packet.Find(path); ok {
 		if _, err := c.AddWorkspace(ctx, place, d.workspace.Root); err != nil {
 			return nil, err
@@ -58,7 +67,7 @@ func (d *Desk) importFindings(ctx context.Context, who Person, path string) (*ca
 	} else if err := c.AddSARIF(path, d.workspace.Root); errors.Is(err, sarif.ErrNotSARIF) && !strings.Contains(strings.ToLower(filepath.Base(path)), ".sarif") {
 		return nil, nil
 	}
-	reading, _, err := d.storeFindings(ctx, &c, path, who.PublicOnly)
+	reading, _, err := d.storeFindings(ctx, c, path, who.PublicOnly)
 	return reading, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/internal/cases"
+	"docket/internal/disclosure"
 	"docket/internal/ledger"
 	"docket/internal/outbox"
 )
@@ -38,6 +39,7 @@ func (d *Desk) followers() []follower {
 	return []follower{
 		d.followInMirror,
 		d.followInIntake,
+		disclosure.Follow,
 	}
 }
 
@@ -54,10 +56,11 @@ func (d *Desk) senders() map[cases.ActionType]outbox.Sender {
 // nothing, if the content is not in its format.
 type importer func(ctx context.Context, who Person, path string) (*cases.Reading, error)
 
-func (d *Desk) importers() []importer {
+// importers returns those for paths that are imported together.
+func (d *Desk) importers(paths []string) []importer {
 	return []importer{
 		d.importPending,
-		d.importFindings,
+		d.findingsImporter(paths),
 	}
 }
 

@@ -43,17 +43,9 @@ func Reminder(d *cases.Disclosure, zone *time.Location, now time.Time) string {
 // have overtaken.
 func (t *Tracker) tendReminders(ctx context.Context, tx *ledger.Tx, s *Status, c *cases.Case) error {
 	if s.before != nil && s.sight != failed {
-		effects, err := tx.EffectsOf(ctx, c.ID)
-		if err != nil {
+		stale := func(e *cases.Effect) bool { return !strings.HasPrefix(e.Key, t.keyOfReminder(c)) }
+		if err := withdrawReminders(ctx, tx, c, stale); err != nil {
 			return err
-		}
-		for _, e := range effects {
-			stale := strings.HasPrefix(e.Key, reminderKey) && !strings.HasPrefix(e.Key, t.keyOfReminder(c))
-			if stale && e.State == cases.EffectProposed {
-				if err := outbox.Discard(ctx, tx, e, cases.Docket); err != nil {
-					return err
-				}
-			}
 		}
 	}
 	if !s.Has(cases.NeedNudge) || s.sight != seen || !s.Detail.Seen.CommentsRefused.IsZero() || c.State != cases.Open {
@@ -61,6 +53,36 @@ func (t *Tracker) tendReminders(ctx context.Context, tx *ledger.Tx, s *Status, c
 	}
 	_, err := t.proposeReminder(ctx, tx, c, t.keyOfReminder(c))
 	return err
+}
+
+// Follow withdraws the drafted reminder of a report that a person has closed.
+func Follow(ctx context.Context, tx *ledger.Tx, c *cases.Case) error {
+	if c.Disclosure == nil || c.State != cases.Closed {
+		return nil
+	}
+	if err := withdrawReminders(ctx, tx, c, func(*cases.Effect) bool { return true }); err != nil {
+		return err
+	}
+	current, err := tx.Case(ctx, c.ID) // its log may have grown
+	if err == nil {
+		*c = *current
+	}
+	return err
+}
+
+func withdrawReminders(ctx context.Context, tx *ledger.Tx, c *cases.Case, stale func(*cases.Effect) bool) error {
+	effects, err := tx.EffectsOf(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	for _, e := range effects {
+		if strings.HasPrefix(e.Key, reminderKey) && e.State == cases.EffectProposed && stale(e) {
+			if err := outbox.Discard(ctx, tx, e, cases.Docket); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // keyOfReminder changes with all that a reminder's text rests on.

@@ -24,6 +24,10 @@ import (
 // A Collection holds each bug once, with an account of all that was read. Its
 // zero value is empty.
 type Collection struct {
+	// Beside names the files that are imported together with this collection's.
+	// [Store] takes them for scans of other parts, unless they share a result.
+	Beside []string
+
 	// review is nil without a workspace.
 	review  *workspace.State
 	trend   []fold.Point
@@ -47,6 +51,8 @@ type source struct {
 	name string
 	// digest tells one scan, or one pass of a review, from the next.
 	digest string
+	// file holds a scan.
+	file string
 	// A workspace is edited in place, while a scan that was seen holds nothing new.
 	editable bool
 	// failed means that a finding's absence says nothing.

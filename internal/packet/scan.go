@@ -61,7 +61,7 @@ func (c *Collection) addScan(file, digest string, scan *sarif.Scan) {
 	}
 	i := slices.IndexFunc(c.sources, func(s *source) bool { return s.name == name && s.digest == digest })
 	if i < 0 {
-		i, c.sources = len(c.sources), append(c.sources, &source{name: name, digest: digest})
+		i, c.sources = len(c.sources), append(c.sources, &source{name: name, digest: digest, file: file})
 	}
 	if scan.Failure != "" {
 		c.sources[i].failed = true

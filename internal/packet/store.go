@@ -65,7 +65,7 @@ func Store(ctx context.Context, tx *ledger.Tx, c *Collection) (*Import, error) {
 	}
 	slices.SortStableFunc(c.entries, byRisk)
 	for _, src := range c.sources {
-		if err := s.mirror(ctx, src, c.entries, stored); err != nil {
+		if err := s.mirror(ctx, src, c, stored); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +80,7 @@ type store struct {
 	names, present map[string]bool
 }
 
-func (s *store) mirror(ctx context.Context, src *source, entries []*Entry, stored []*cases.Case) error {
+func (s *store) mirror(ctx context.Context, src *source, c *Collection, stored []*cases.Case) error {
 	scan := digestOf(src.name, src.digest)
 	seen, err := seenScans.Get(ctx, s.tx.Reader, scan)
 	if err != nil {
@@ -88,7 +88,8 @@ func (s *store) mirror(ctx context.Context, src *source, entries []*Entry, store
 	}
 	// An old scan that is imported again must not undo what a newer one said.
 	stale := seen && !src.editable
-	for _, e := range entries {
+	elsewhere := c.otherParts(src, stored)
+	for _, e := range c.entries {
 		if e.Source == src.name {
 			if err := s.put(ctx, e, stale); err != nil {
 				return err
@@ -100,7 +101,7 @@ func (s *store) mirror(ctx context.Context, src *source, entries []*Entry, store
 	}
 	for _, known := range stored {
 		p := &known.Finding.Progression
-		if p.Source == src.name && !s.present[p.Key] && (!seen || p.Missed == 0) {
+		if p.Source == src.name && !s.present[p.Key] && !elsewhere[known.Finding.File] && (!seen || p.Missed == 0) {
 			if err := s.miss(ctx, known); err != nil {
 				return err
 			}
