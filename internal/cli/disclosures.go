@@ -59,7 +59,13 @@ func (a *app) checkDisclosures(ctx context.Context, names []string) error {
 			return cases.Refuse("%q is neither a GHSA id nor a case id\n\"docket disclosures --help\" lists the commands", names[0])
 		}
 	}
-	return a.withAnyDesk(ctx, func(d *desk.Desk, who desk.Person) error {
+	workspace, err := a.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	opts := a.deskOptions()
+	opts.Create, opts.SpareBlank = true, true
+	return atDesk(ctx, workspace, opts, func(d *desk.Desk, who desk.Person) error {
 		bar := a.diag.StartBar("disclosures")
 		check, err := d.CheckDisclosures(ctx, who, names, bar.Set)
 		bar.Stop()

@@ -93,7 +93,7 @@ func (a *app) pass(ctx context.Context, workspace *config.Workspace, opts desk.R
 	if dryRun {
 		return desk.Rehearse(ctx, workspace, deskOpts, personAt(workspace), opts)
 	}
-	deskOpts.Create = true
+	deskOpts.Create, deskOpts.SpareBlank = true, true
 	err = atDesk(ctx, workspace, deskOpts, func(d *desk.Desk, who desk.Person) error {
 		summary, err = d.Run(ctx, who, opts)
 		return err
@@ -118,10 +118,10 @@ func (a *app) warnOfReadings(readings []cases.Reading) {
 
 func stepsAfter(summary *desk.Summary, workspace *config.Workspace) []step {
 	switch {
-	case summary.DryRun:
-		return []step{{"run", "do it for real"}}
 	case workspace.File == "" && len(summary.Open) == 0:
 		return []step{{"init", "write a docket.yml that says what to watch"}}
+	case summary.DryRun:
+		return []step{{"run", "do it for real"}}
 	}
 	var steps []step
 	if len(summary.Open) > 0 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -187,5 +188,17 @@ func TestSecondRunOnRealFeedsChangesNothing(t *testing.T) {
 	wantNoText(t, o.run(0, "run").stdout, "new candidate", "update", "Reopened")
 	if after := o.run(0, "inbox", "--json", "--state", "all", "--limit", "0").stdout; after != before {
 		t.Error("the second run changed a case")
+	}
+}
+
+func TestNothingToReadLeavesNothingBehind(t *testing.T) {
+	o := newOffice(t, "")
+	delete(o.env, "DOCKET_CONFIG")
+	o.dir = t.TempDir()
+	wantText(t, o.run(0, "run").stderr, "docket init")
+	o.run(0, "disclosures")
+	o.run(2, "import", "missing.sarif")
+	if left, err := os.ReadDir(o.dir); err != nil || len(left) > 0 {
+		t.Errorf("the folder holds %v, %v", left, err)
 	}
 }

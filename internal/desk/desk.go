@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -29,6 +30,8 @@ type Desk struct {
 	// rehearsal is set on the throwaway desk of a dry run, which must write
 	// nothing outside its own ledger.
 	rehearsal bool
+	// scratch is the folder of a ledger that lasts only as long as the desk.
+	scratch string
 	// journal sums up the log for the charts.
 	journal journal
 }
@@ -37,6 +40,8 @@ type Desk struct {
 type Options struct {
 	// Create makes the ledger if the workspace has none.
 	Create bool
+	// SpareBlank, with Create, leaves no ledger in a folder that has nothing to read.
+	SpareBlank bool
 	// Now and HTTP default to the real clock and a plain client.
 	Now  ledger.Clock
 	HTTP *http.Client
@@ -48,7 +53,12 @@ func Open(ctx context.Context, workspace *config.Workspace, opts Options) (*Desk
 	if err != nil {
 		return nil, err
 	}
-	if d.ledger, err = openLedger(ctx, workspace, opts.Create, d.now); err != nil {
+	if opts.SpareBlank && d.blank() {
+		err = d.openScratch(ctx)
+	} else {
+		d.ledger, err = openLedger(ctx, workspace, opts.Create, d.now)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -88,7 +98,13 @@ func openLedger(ctx context.Context, workspace *config.Workspace, create bool, n
 }
 
 // Close releases the ledger.
-func (d *Desk) Close() error { return d.ledger.Close() }
+func (d *Desk) Close() error {
+	err := d.ledger.Close()
+	if d.scratch != "" {
+		err = errors.Join(err, os.RemoveAll(d.scratch))
+	}
+	return err
+}
 
 // Workspace returns the workspace that the desk was opened on.
 func (d *Desk) Workspace() *config.Workspace { return d.workspace }

@@ -3,8 +3,6 @@ package desk
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -164,12 +162,7 @@ func Rehearse(ctx context.Context, workspace *config.Workspace, deskOpts Options
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "docket-dry-run-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	if d.ledger, err = ledger.OpenSQLite(ctx, filepath.Join(dir, config.LedgerFile), d.now); err != nil {
+	if err := d.openScratch(ctx); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, d.Close()) }()
