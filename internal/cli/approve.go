@@ -18,7 +18,7 @@ func (a *app) approveCommand() *cobra.Command {
 		Use:   "approve ID [--edit [TEXT]]",
 		Short: "Send what is suggested for a case",
 		Long: `Send what is suggested for a case, exactly as "docket show" gives it. An issue or
-pull request that has changed since it was assessed is refused.
+pull request that has changed since it was assessed, or since you read it, is refused.
 
 --edit opens the text in $VISUAL or $EDITOR, or replaces it by TEXT. A TEXT of "-"
 is read from standard input.`,
@@ -44,6 +44,9 @@ is read from standard input.`,
 // approveEdited takes the new text from the arguments, or else from an editor.
 func (a *app) approveEdited(ctx context.Context, d *desk.Desk, who desk.Person, name string, words []string) (desk.Outcome, error) {
 	file, err := d.Show(ctx, who, name)
+	if err == nil {
+		err = d.CheckRead(ctx, who, file)
+	}
 	if err != nil {
 		return desk.Outcome{}, err
 	}

@@ -167,3 +167,31 @@ func TestDecisionOffersToCloseTheIssue(t *testing.T) {
 		t.Errorf("closed as %q", reason)
 	}
 }
+
+func TestApproveRefusesADraftThatReplacedTheOneRead(t *testing.T) {
+	tr := newTriage(t, "")
+	tr.file("")
+	tr.run(0, "run")
+	wantText(t, tr.show(), "Which version is this?")
+	tr.repo.EditIssue(1, func(i *githubtest.Issue) { i.Body = "It is 1.2." })
+	tr.model.Say(says("reject", "We will not do this.", "respond", "close"))
+	tr.run(0, "run")
+	tr.run(0, "note", "D-1", "looks fine")
+	for _, command := range []string{"approve D-1", "approve D-1 --edit Thanks", "override D-1 --action respond"} {
+		wantText(t, tr.run(2, strings.Fields(command)...).stderr, "has changed since you read it")
+	}
+	tr.wantWrites(0)
+	wantText(t, tr.show(), "We will not do this.")
+	tr.run(0, "approve", "D-1")
+	tr.wantComments("We will not do this.")
+}
+
+func TestInboxGivesTheAssessmentAndDecideItsOffer(t *testing.T) {
+	tr := newTriage(t, "")
+	tr.file("")
+	tr.run(0, "run")
+	wantText(t, tr.run(0, "inbox").stdout, "assessed as needs_changes")
+	decided := tr.run(0, "decide", "D-1", "out", "no new protocols")
+	wantText(t, decided.stdout+decided.stderr, "proposed", "close-as-not-planned acme/gateway#1", "approve D-1")
+	tr.wantWrites(0)
+}

@@ -157,7 +157,11 @@ func (a *app) change(ctx context.Context, describe func(*cases.Case) string, do 
 			a.out.Printf("%s %s", a.out.Paint(term.Bold, escape.Line(c.Label())), escape.Line(describe(c)))
 		}
 		a.printEffects(outcome.Effects)
-		if a.out.IsTerminal() && outcome.Cases[0].Decision != nil {
+		a.printEffects(outcome.Offered)
+		if len(outcome.Offered) > 0 {
+			id := outcome.Offered[0].Case.String()
+			a.suggest(step{"approve " + id, "send it"}, step{"reject " + id, "send nothing"})
+		} else if a.out.IsTerminal() && outcome.Cases[0].Decision != nil {
 			if err := a.suggestNextCase(ctx, d, who); err != nil {
 				return err
 			}

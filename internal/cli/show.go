@@ -24,7 +24,7 @@ func (a *app) showCommand() *cobra.Command {
 		ValidArgsFunction: a.completeCases(liveStates()),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
-				file, err := d.Show(cmd.Context(), who, args[0])
+				file, err := d.Read(cmd.Context(), who, args[0])
 				if err != nil {
 					return err
 				}

@@ -51,6 +51,9 @@ func (d *Desk) Approve(ctx context.Context, who Person, name, text string) (Outc
 		}
 		return Outcome{}, nothingTo("approve", file.Case, file.Log)
 	}
+	if err := d.CheckRead(ctx, who, file); err != nil {
+		return Outcome{}, err
+	}
 	if err := d.checkUnchanged(ctx, file.Case); err != nil {
 		return Outcome{}, err
 	}
@@ -155,14 +158,18 @@ func (d *Desk) Override(ctx context.Context, who Person, name string, class case
 	if err != nil {
 		return Outcome{}, err
 	}
-	c, err := d.ledger.Find(ctx, name, who.PublicOnly)
+	file, err := d.Show(ctx, who, name)
 	if err != nil {
 		return Outcome{}, err
 	}
+	c := file.Case
 	if !triaged(c) {
 		return Outcome{}, cases.Refuse("%s is no issue or pull request, so it has no action class: use decide, approve or reject", c.Label())
 	}
 	if class != cases.ClassEscalate && class != cases.ClassDispatch {
+		if err := d.CheckRead(ctx, who, file); err != nil {
+			return Outcome{}, err
+		}
 		if err := d.checkUnchanged(ctx, c); err != nil {
 			return Outcome{}, err
 		}

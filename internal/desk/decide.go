@@ -23,6 +23,8 @@ type Outcome struct {
 	Cases []*cases.Case
 	// Effects holds the sends that the change set off, as they ended.
 	Effects []*cases.Effect
+	// Offered holds the effects that match a decision, and wait for approval.
+	Offered []*cases.Effect
 }
 
 // Decide records one disposition, in its full or short form, on every named
@@ -165,6 +167,13 @@ func (d *Desk) change(ctx context.Context, who Person, names []string, apply edi
 			outcome.Cases, ids = append(outcome.Cases, c), append(ids, c.ID)
 			if before.differsFrom(c) {
 				moves = append(moves, move{c.ID, before, c.Version})
+			}
+			if c.Decision != nil {
+				effects, err := tx.EffectsOf(ctx, c.ID)
+				if err != nil {
+					return err
+				}
+				outcome.Offered = append(outcome.Offered, who.visible(proposed(effects))...)
 			}
 		}
 		if len(moves) == 0 {

@@ -3,6 +3,7 @@ package intake
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"docket/internal/cases"
@@ -206,7 +207,8 @@ func assessmentReason(a *cases.Assessment) cases.Reason {
 	return cases.Reason{Rule: "assessment", Text: "assessed as " + a.Summary()}
 }
 
-// setReason puts a reason in place of the one from the same rule.
+// setReason puts a reason in place of the one from the same rule. A new one goes
+// before the bare note of who wrote the item, since lists give only the first.
 func setReason(c *cases.Case, reason cases.Reason) {
 	for i := range c.Reasons {
 		if c.Reasons[i].Rule == reason.Rule {
@@ -214,5 +216,9 @@ func setReason(c *cases.Case, reason cases.Reason) {
 			return
 		}
 	}
-	c.Reasons = append(c.Reasons, reason)
+	at := slices.IndexFunc(c.Reasons, func(r cases.Reason) bool { return r.Rule == "author" })
+	if at < 0 {
+		at = len(c.Reasons)
+	}
+	c.Reasons = slices.Insert(c.Reasons, at, reason)
 }
