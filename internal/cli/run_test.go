@@ -195,7 +195,7 @@ func TestNothingToReadLeavesNothingBehind(t *testing.T) {
 	o := newOffice(t, "")
 	delete(o.env, "DOCKET_CONFIG")
 	o.dir = t.TempDir()
-	wantText(t, o.run(0, "run").stderr, "docket init")
+	wantText(t, o.run(0, "run").stderr, "write a docket.yml")
 	o.run(0, "disclosures")
 	o.run(2, "import", "missing.sarif")
 	if left, err := os.ReadDir(o.dir); err != nil || len(left) > 0 {
