@@ -74,6 +74,9 @@ type Suggestion struct {
 	Text string `json:"text"`
 	// Disposition is the suggested decision, if there is one.
 	Disposition Disposition `json:"disposition,omitzero"`
+	// Agent is set if a coding agent proposed it. Its text is then for the desk
+	// alone, and no drafted action goes with it.
+	Agent bool `json:"agent,omitzero"`
 }
 
 // An ID is a case's short id. It never changes, and is never used again.

@@ -11,7 +11,13 @@ const (
 	ToGitHubIssues Destination = "github-issues"
 	// ToCI covers a CI job's log, step summary and artifacts.
 	ToCI Destination = "ci"
+	// ToMCP covers the agents that "docket mcp" answers, and the models behind them.
+	ToMCP Destination = "mcp"
 )
+
+// BuiltIn reports whether the name is taken. A channel or handler that had it
+// would share that destination's clearance.
+func (d Destination) BuiltIn() bool { return d == ToGitHubIssues || d == ToCI || d == ToMCP }
 
 // The destinations that every [Clearance] permits. The colon keeps their names from
 // any that the configuration gives.

@@ -21,6 +21,7 @@ const (
 	EventDecided    EventType = "decided"
 	EventReopened   EventType = "reopened"
 	EventOverturned EventType = "overturned" // a person opened what a rule had filtered
+	EventProposed   EventType = "proposed"   // an agent suggested a decision
 	EventNote       EventType = "note"
 	EventAssigned   EventType = "assigned"
 	EventDue        EventType = "due"

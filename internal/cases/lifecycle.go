@@ -14,6 +14,8 @@ type Decision struct {
 	// Quote is the description that an out-of-scope ruling was made on, kept
 	// so that someone who disagrees can check it after the source has changed.
 	Quote string `json:"quote,omitempty"`
+	// Justification is set once a person has said why the project is not affected.
+	Justification *Justification `json:"justification,omitzero"`
 }
 
 // Decide records a ruling, in place of any earlier one.

@@ -51,6 +51,20 @@ const QueryHelp = `  path traversal     both words, anywhere in the case or its 
   is:exploited       or is:overdue
   cwe:78             the weakness`
 
+// ParseQuery reads a state or "all", a kind or "", and a search, which overrules both.
+func ParseQuery(state, kind, search string) (q Query, err error) {
+	if err := q.SetState(state); err != nil {
+		return q, err
+	}
+	if kind != "" {
+		if q.Kind, err = ParseKind(kind); err != nil {
+			return q, err
+		}
+	}
+	err = q.Refine(search)
+	return q, err
+}
+
 // Refine narrows the query by a search as a person types it (see [QueryHelp]).
 // A word such as "https://host" whose prefix is no field is plain text.
 func (q *Query) Refine(search string) error {

@@ -48,6 +48,33 @@ func (c *Case) Row() Row {
 	return row
 }
 
+// Rows returns the entries of several cases.
+func Rows(list []*Case) []Row {
+	rows := make([]Row, len(list))
+	for i, c := range list {
+		rows[i] = c.Row()
+	}
+	return rows
+}
+
+// A Listing is a [Page] as programs get it.
+type Listing struct {
+	Cases    []Row `json:"cases"`
+	Total    int   `json:"total"`
+	TotalCut bool  `json:"total_cut,omitzero"`
+	// NextOffset is zero after the last match.
+	NextOffset int `json:"next_offset,omitzero"`
+}
+
+// Listing returns the page, which answers q, for a program.
+func (p Page) Listing(q Query) Listing {
+	l := Listing{Cases: Rows(p.Cases), Total: p.Total, TotalCut: p.TotalCut}
+	if next := q.Offset + len(p.Cases); next < p.Total {
+		l.NextOffset = next
+	}
+	return l
+}
+
 // Matches returns the words that the case's evidence rests on, for highlighting.
 func (c *Case) Matches() []string {
 	var words []string

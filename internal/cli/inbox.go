@@ -46,16 +46,8 @@ func (opts inboxOptions) query() (q cases.Query, err error) {
 	if opts.limit < 0 {
 		return q, cases.Refuse("--limit cannot be negative; 0 lists all")
 	}
+	q, err = cases.ParseQuery(opts.state, opts.kind, opts.search)
 	q.Limit = opts.limit
-	if err := q.SetState(opts.state); err != nil {
-		return q, err
-	}
-	if opts.kind != "" {
-		if q.Kind, err = cases.ParseKind(opts.kind); err != nil {
-			return q, err
-		}
-	}
-	err = q.Refine(opts.search)
 	return q, err
 }
 

@@ -57,6 +57,7 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.noteCommand(),
 		a.assignCommand(),
 		a.dueCommand(),
+		a.justifyCommand(),
 		a.approveCommand(),
 		a.overrideCommand(),
 		a.rejectCommand(),
@@ -64,6 +65,7 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.outboxCommand(),
 		a.modelsCommand(),
 		a.importCommand(),
+		a.exportCommand(),
 		a.disclosuresCommand(),
 		a.serveCommand(),
 	)

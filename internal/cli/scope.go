@@ -172,7 +172,7 @@ func (a *app) printVerdicts(profile *scope.Profile, records []vuln.Record) (cand
 
 // A contradictionLine is one line of "scope --replay --json".
 type contradictionLine struct {
-	Verdict     verdictLine       `json:",embed"`
+	verdictLine
 	Ref         string            `json:"ref"`
 	Disposition cases.Disposition `json:"disposition"`
 	New         bool              `json:"new"`

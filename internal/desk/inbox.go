@@ -23,7 +23,7 @@ func (d *Desk) Tally(ctx context.Context, who Person) (cases.Tally, error) {
 
 // A File is one case with all that is known about it.
 type File struct {
-	Case *cases.Case `json:",embed"`
+	*cases.Case
 	// Reasons repeats the case's evidence as lists give it.
 	Reasons []string        `json:"reasons"`
 	Log     []cases.Event   `json:"log"`

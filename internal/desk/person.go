@@ -3,6 +3,7 @@ package desk
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"docket/internal/cases"
 	"docket/internal/ledger"
@@ -54,16 +55,38 @@ func (p Person) take(ctx context.Context, tx *ledger.Tx, name string) (*cases.Ca
 	if err := p.Require(cases.Triager); err != nil {
 		return nil, err
 	}
-	c, err := tx.Find(ctx, name, p.PublicOnly)
+	return p.find(ctx, tx.Reader, name)
+}
+
+// Seen returns the person as having a case in front of them at a version. It
+// refuses at once if that is stale, and so does any later change.
+func (d *Desk) Seen(ctx context.Context, who Person, name string, version int) (Person, error) {
+	c, err := d.ledger.Find(ctx, name, who.PublicOnly)
+	if err != nil {
+		return who, err
+	}
+	saw := map[cases.ID]int{}
+	maps.Copy(saw, who.Saw)
+	saw[c.ID], who.Saw = version, saw
+	return who, who.checkSeen(c, name)
+}
+
+// find returns a case, if the person may know of it and has seen it as it is.
+func (p Person) find(ctx context.Context, r ledger.Reader, name string) (*cases.Case, error) {
+	c, err := r.Find(ctx, name, p.PublicOnly)
 	if err != nil {
 		return nil, err
 	}
+	return c, p.checkSeen(c, name)
+}
+
+func (p Person) checkSeen(c *cases.Case, name string) error {
 	version, saw := p.Saw[c.ID]
 	if id, ok := cases.ParseID(name); ok && !saw {
 		version, saw = p.Saw[id] // the id that it had before a merge
 	}
 	if saw && version != c.Version {
-		return nil, cases.Refuse("%s has changed since you opened it, so %w: read it as it is now, then try again", c.ID, ErrStale)
+		return cases.Refuse("%s has changed since you opened it, so %w: read it as it is now, then try again", c.ID, ErrStale)
 	}
-	return c, nil
+	return nil
 }

@@ -12,7 +12,7 @@ import (
 // Approved records what follows for a case once a person has approved the
 // effects of its suggestion, and returns the events for its log.
 func Approved(tx *ledger.Tx, c *cases.Case, by cases.Actor) []cases.Event {
-	if a := c.Issue.Assessment; a != nil && c.Decision == nil && c.Suggestion != nil {
+	if a := c.Issue.Assessment; a != nil && c.Decision == nil && c.Suggestion != nil && !c.Suggestion.Agent {
 		return conclude(c, a, by, tx.Now())
 	}
 	return nil
@@ -25,7 +25,7 @@ func (in *Intake) Override(ctx context.Context, tx *ledger.Tx, c *cases.Case, cl
 	if c.Issue.Assessment != nil {
 		a = *c.Issue.Assessment
 	}
-	if c.Suggestion == nil {
+	if c.Suggestion == nil || c.Suggestion.Agent {
 		a.Reply = "" // the draft was sent, rejected or overtaken
 	}
 	a.Classes, a.Reply, a.Labels, a.Dispatcher = []cases.Class{class}, cmp.Or(text, a.Reply), nil, ""

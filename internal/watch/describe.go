@@ -55,8 +55,10 @@ func (p *pass) describe(c *cases.Case, records []*vuln.Record) {
 	}
 	facts.Candidate, facts.Shape = verdict.Candidate, verdict.Shape
 	c.CVE, c.Reasons = facts, slices.Concat(verdict.Reasons, mention)
-	c.Suggestion = nil
-	if c.Decision == nil {
+	switch {
+	case c.Decision != nil:
+		c.Suggestion = nil
+	case c.Suggestion == nil || !c.Suggestion.Agent || facts.Rejected:
 		c.Suggestion = suggestion(c, verdict)
 	}
 }

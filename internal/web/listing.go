@@ -31,16 +31,9 @@ func listingOf(params url.Values) listing {
 
 // query reads the listing as "docket inbox" reads its flags and arguments.
 func (l listing) query() (q cases.Query, err error) {
-	q = cases.Query{Limit: pageSize, Offset: l.Page * pageSize}
-	if err := q.SetState(cmp.Or(l.State, string(cases.Open))); err != nil {
-		return q, err
-	}
-	if l.Kind != "" {
-		if q.Kind, err = cases.ParseKind(l.Kind); err != nil {
-			return q, err
-		}
-	}
-	return q, q.Refine(l.Search)
+	q, err = cases.ParseQuery(cmp.Or(l.State, string(cases.Open)), l.Kind, l.Search)
+	q.Limit, q.Offset = pageSize, l.Page*pageSize
+	return q, err
 }
 
 func (l listing) params() url.Values {

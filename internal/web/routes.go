@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 
+	"docket/internal/web/api"
 	"docket/internal/web/auth"
 )
 
@@ -10,5 +11,6 @@ import (
 func (s *Server) routes() []auth.Route {
 	return slices.Concat(
 		s.pageRoutes(),
+		api.Routes(s.desk, s.showPacket),
 	)
 }

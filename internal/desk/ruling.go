@@ -1,0 +1,29 @@
+package desk
+
+import (
+	"context"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/ledger"
+	"docket/internal/redact"
+)
+
+// parseRuling reads a disposition that could be recorded now.
+func (d *Desk) parseRuling(line string) (cases.Disposition, error) {
+	ruling, err := cases.ParseDisposition(redact.Secrets(line), d.now())
+	if until := ruling.Until; err == nil && !until.IsZero() && !until.After(d.now()) {
+		err = cases.Refuse("%s is not in the future: give the date on which the case should come back", until.Format(time.DateOnly))
+	}
+	return ruling, err
+}
+
+// resolveRuling names the original of a duplicate by its id.
+func resolveRuling(ctx context.Context, tx *ledger.Tx, who Person, c *cases.Case, ruling cases.Disposition) (cases.Disposition, error) {
+	if ruling.Outcome != cases.Duplicate {
+		return ruling, nil
+	}
+	original, err := originalOf(ctx, tx, who, c, ruling.Clause)
+	ruling.Clause = original.String()
+	return ruling, err
+}
