@@ -1,0 +1,249 @@
+package surface
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"docket/internal/symbols"
+)
+
+// A mount is what the routes of a group share.
+type mount struct {
+	prefix string
+	gate   gate
+	// end is the index of the token that ends the group's closure.
+	end int
+}
+
+// A gate is a check on who calls. The zero gate lets anyone in.
+type gate struct {
+	role  Role
+	check *Check
+}
+
+// stricter returns the gate that lets fewer callers in, and g of two alike.
+func (g gate) stricter(other gate) gate {
+	if g.check == nil || other.role == Administrator && g.role != Administrator {
+		return other
+	}
+	return g
+}
+
+// gateIn returns the strictest gate among the names of some middleware or decorators.
+func gateIn(f *file, tokens span) gate {
+	if tokens.has("False", "false") {
+		return gate{}
+	}
+	var found gate
+	for i := range tokens {
+		name := tokens.word(i)
+		if tokens[i].Kind != symbols.Word || tokens.is(i+1, ".") || says(name, "ign ignore optional no skip anonymous out limit bind form") {
+			continue
+		}
+		switch {
+		case says(name, "admin superuser staff"):
+			found = found.stricter(gate{Administrator, new(f.check(tokens[i : i+1]))})
+		case says(name, "auth authenticate authenticated authorize authorized login_required require_login sign_in signed_in jwt token permission required_scope secured roles_allowed guard"):
+			found = found.stricter(gate{User, new(f.check(tokens[i : i+1]))})
+		}
+	}
+	return found
+}
+
+// verbOf returns the HTTP method that a registering call or decorator names, ""
+// for one that takes any, and whether the name is of that kind.
+func verbOf(name string) (string, bool) {
+	switch verb := strings.ToUpper(strings.TrimSuffix(strings.TrimPrefix(name, "add_"), "Mapping")); verb {
+	case "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS":
+		return verb, true
+	case "ANY", "ALL", "HANDLE", "HANDLEFUNC", "ROUTE", "COMBO", "URL_RULE", "WEBSOCKET", "API_ROUTE":
+		return "", true
+	}
+	return "", name == "RequestMapping"
+}
+
+// findRoutes records the routes that a file registers by calls, with the prefixes
+// and middleware of their groups.
+func (m *Map) findRoutes(f *file) {
+	t := f.tokens
+	nested, named := []mount{{end: len(t)}}, map[string]mount{}
+	for i := range t {
+		for i > nested[len(nested)-1].end {
+			nested = nested[:len(nested)-1]
+		}
+		if t[i].Kind != symbols.Word || !t.is(i+1, "(") || t.is(i-3, "@") {
+			continue
+		}
+		name, receiver := t.word(i), t.word(i-2)
+		verb, registers := verbOf(name)
+		django := f.stem() == "urls" && (name == "path" || name == "re_path" || name == "url")
+		groups, uses := strings.EqualFold(name, "group") || name == "Route", strings.EqualFold(name, "use")
+		if !django && (!registers && !groups && !uses || !t.is(i-1, ".") && !t.is(i-1, "::") && !t.is(i-1, "->")) {
+			continue
+		}
+		within := nested[len(nested)-1]
+		if m, ok := named[receiver]; ok {
+			within = m
+		}
+		args := t.inside(i + 1).split(",")
+		path, literal := t.literal(i + 2)
+		switch {
+		case uses && !literal:
+			within.gate = within.gate.stricter(gateIn(f, t.inside(i+1)))
+			named[receiver] = within
+		case groups && literal && (t.is(i-3, ":=") || t.is(i-3, "=")):
+			named[t.word(i-4)] = mount{prefix: within.prefix + path, gate: within.gate.stricter(middleware(f, args[min(1, len(args)):], nil))}
+		case groups && literal:
+			nested = append(nested, mount{within.prefix + path, within.gate.stricter(middleware(f, args[min(1, len(args)):], nil)), t.closing(i + 1)})
+		case literal && len(args) > 1 && (django || looksRouted(path, within) && !says(receiver, "client axios http_client requests session")):
+			m.route(f, strings.TrimSpace(verb+" "+within.prefix+path), args, within.gate)
+		}
+	}
+}
+
+// looksRouted reports whether a literal is a route's path or pattern.
+func looksRouted(path string, within mount) bool {
+	return strings.HasPrefix(path, "/") || strings.Contains(path, " /") && path[0] >= 'A' && path[0] <= 'Z' || path == "" && within.prefix != ""
+}
+
+func isClosure(arg span) bool { return arg.has("func", "function", "=>", "lambda") }
+
+// middleware returns the strictest gate among the arguments other than the handler.
+func middleware(f *file, args []span, handler span) gate {
+	var found gate
+	for _, arg := range args {
+		if !isClosure(arg) && (handler == nil || &arg[0] != &handler[0]) {
+			found = found.stricter(gateIn(f, arg))
+		}
+	}
+	return found
+}
+
+func (m *Map) route(f *file, name string, args []span, outer gate) {
+	e := &Entry{Kind: Route, Name: name, At: f.place(args[0])}
+	// Middleware comes before the handler in some routers, and after it in others.
+	handler := args[len(args)-1]
+	for _, arg := range slices.Backward(args[1:]) {
+		if isClosure(arg) {
+			lines := symbols.Function{Name: name, Start: int(arg[0].Line), End: int(arg[len(arg)-1].Line)}
+			handler, e.own = arg, []*function{{Function: lines, file: f, body: arg, calls: arg.calls()}}
+			break
+		}
+		if fn := m.handlerIn(f, arg); fn != nil && (e.own == nil || takesRequest(fn) && !takesRequest(e.own[0])) {
+			handler, e.own = arg, []*function{fn}
+		}
+	}
+	if e.own == nil && (handler[0].Kind != symbols.Word || f.lang == symbols.JavaScript && !says(f.stem(), "route router server app api index")) {
+		return // more likely a client's request, or a look-up in a map
+	}
+	m.addService(e, outer.stricter(middleware(f, args[1:], handler)))
+}
+
+// handlerIn returns the last function that an argument names, or nil.
+func (m *Map) handlerIn(f *file, arg span) *function {
+	for i := len(arg) - 1; i >= 0; i-- {
+		if arg[i].Kind != symbols.Word || arg.is(i+1, ".") {
+			continue
+		}
+		qualifier := ""
+		if arg.is(i-1, ".") || arg.is(i-1, "::") {
+			qualifier = arg.word(i - 2)
+		}
+		if fn := m.code.resolve(f, nil, qualifier, arg.word(i)); fn != nil {
+			return fn
+		}
+	}
+	return nil
+}
+
+// decorators returns the decorators, annotations or attributes that stand on the
+// lines above a token, without their signs.
+func decorators(f *file, index int) []span {
+	const maxTokens = 400
+	t := f.tokens
+	var found []span
+	end, depth := t.lineStart(int(t[index].Line)), 0
+	for i := end - 1; i >= max(0, end-maxTokens); i-- {
+		depth += t[i].Nesting()
+		if depth < 0 || i > 0 && t[i-1].Line == t[i].Line {
+			continue
+		}
+		switch {
+		case t.is(i, "@"):
+			found = append(found, t[i+1:end])
+		case t.is(i, "#", "["):
+			found = append(found, t.inside(i+1))
+		default:
+			return found
+		}
+		end = i
+	}
+	return found
+}
+
+// A class is a class definition, with its decorators.
+type class struct {
+	name       string
+	index      int
+	decorators []span
+}
+
+func classesOf(f *file) []class {
+	var classes []class
+	for i := range f.tokens {
+		if f.tokens.is(i, "class") && !f.tokens.is(i-1, ".") {
+			classes = append(classes, class{f.tokens.word(i + 1), i, decorators(f, i)})
+		}
+	}
+	return classes
+}
+
+// findDecorated records the routes and commands that a file declares by decorators.
+func (m *Map) findDecorated(f *file) {
+	classes := classesOf(f)
+	for _, fn := range f.functions {
+		var owner class
+		for _, c := range classes {
+			if c.index < fn.index && (f.lang != symbols.Python || fn.params.is(0, "self")) {
+				owner = c
+			}
+		}
+		own := decorators(f, fn.index)
+		kind, name := declared(fn, own, owner)
+		if kind == "" {
+			continue
+		}
+		var found gate
+		for _, decorator := range slices.Concat(own, owner.decorators) {
+			found = found.stricter(gateIn(f, decorator))
+		}
+		m.addService(&Entry{Kind: kind, Name: name, At: fn.place(), own: []*function{fn}}, found)
+	}
+}
+
+// declared returns the entry point that decorators make of a function, if any.
+func declared(fn *function, own []span, owner class) (Kind, string) {
+	qualified := strings.TrimPrefix(owner.name+"."+fn.Name, ".")
+	for _, d := range own {
+		open := d.find("(")
+		if open < 0 {
+			open = len(d)
+		}
+		name := d.word(open - 1)
+		path, _ := d.literal(open + 1)
+		switch verb, routes := verbOf(name); {
+		case routes && (path == "" || path[0] == '/' || fn.file.lang != symbols.Python):
+			return Route, strings.TrimSpace(verb + " " + cmp.Or(path, qualified))
+		case name == "expose" || name == "api_view" || name == "view_config":
+			return Route, qualified
+		case name == "command":
+			return Command, cmp.Or(path, fn.Name)
+		}
+	}
+	exposed := slices.ContainsFunc(owner.decorators, func(d span) bool { return d.has("expose") }) || says(owner.name, "view handler resource")
+	if verb, _ := verbOf(strings.TrimPrefix(fn.Name, "do_")); exposed && verb != "" && fn.file.lang == symbols.Python {
+		return Route, qualified
+	}
+	return "", ""
+}
