@@ -3,6 +3,7 @@ package surface
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Reaching returns the entry points whose code lies in some functions of a file,
@@ -107,4 +108,26 @@ func (fn *function) called() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Named returns the file whose path ends in a name, if only one does.
+func (m *Map) Named(name string) []string {
+	var paths []string
+	for _, f := range m.code.files {
+		if f.path == name || strings.HasSuffix(f.path, "/"+name) {
+			paths = append(paths, f.path)
+		}
+	}
+	if len(paths) > 1 {
+		return nil
+	}
+	return paths
+}
+
+// Handler returns the file and the name of the function that handles an entry point.
+func (e *Entry) Handler() (path, function string) {
+	if len(e.own) == 0 {
+		return e.At.Path, ""
+	}
+	return e.own[0].file.path, e.own[0].Name
 }
