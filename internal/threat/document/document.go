@@ -198,13 +198,16 @@ func (b *Block) String() string {
 	return b.Cells[0]
 }
 
-// Bytes renders the document.
-func (d *Document) Bytes() []byte {
+// Bytes renders the document for its file.
+func (d *Document) Bytes() []byte { return []byte(d.Markdown() + writeRecords(d.drafted)) }
+
+// Markdown renders the document for a reader, without its fingerprints.
+func (d *Document) Markdown() string {
 	var text strings.Builder
 	for i := range d.Blocks {
 		text.WriteString(d.Blocks[i].String() + "\n")
 	}
-	return []byte(strings.TrimRight(text.String(), "\n") + "\n" + writeRecords(d.drafted))
+	return strings.TrimRight(text.String(), "\n") + "\n"
 }
 
 // Text decodes a file as people save it: with or without a byte order mark, and

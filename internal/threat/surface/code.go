@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"docket/internal/escape"
 	"docket/internal/filetree"
 	"docket/internal/gitstore"
 	"docket/internal/guard"
@@ -81,7 +80,7 @@ func (m *Map) read(ctx context.Context, tree *filetree.Tree, scope gitstore.Filt
 			scanner := guards.NewScanner()
 			for i := worker; i < len(paths) && ctx.Err() == nil; i += workers {
 				src, err := tree.ReadFile(paths[i])
-				unread[i] = err != nil || len(src) > MaxFileSize || !citable(paths[i])
+				unread[i] = err != nil || len(src) > MaxFileSize || !(Place{Path: paths[i]}).Citable()
 				if !unread[i] && symbols.RoleOfFile(paths[i], src) != symbols.Generated {
 					files[i] = readFile(paths[i], src, scanner)
 				}
@@ -105,11 +104,6 @@ func (m *Map) read(ctx context.Context, tree *filetree.Tree, scope gitstore.Filt
 	}
 	m.Files, m.Digest = len(m.code.files), fmt.Sprintf("%x", digest.Sum(nil))
 	return nil
-}
-
-// citable reports whether a path can stand, as it is, in a document's table.
-func citable(name string) bool {
-	return escape.Line(name) == name && !strings.ContainsAny(name, "|`\":")
 }
 
 func readFile(name string, src []byte, scanner *guard.Scanner) *file {

@@ -11,7 +11,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"docket/internal/escape"
 	"docket/internal/filetree"
 	"docket/internal/gitstore"
 	"docket/internal/guard"
@@ -197,4 +199,9 @@ func appendNew[T comparable](list []T, value T) []T {
 		return list
 	}
 	return append(list, value)
+}
+
+// Citable reports whether the place can stand, as it is, in a document's table.
+func (p Place) Citable() bool {
+	return escape.Line(p.Path) == p.Path && !strings.ContainsAny(p.Path, "|`\":✗")
 }

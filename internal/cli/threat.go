@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"docket/internal/cases"
+	"docket/internal/config"
+	"docket/internal/desk"
+	"docket/internal/escape"
+	"docket/internal/history"
+	"docket/internal/threat"
+	"docket/internal/yamlfile"
+)
+
+// threatFlags are the flags of threat-model.
+type threatFlags struct {
+	desk.ThreatOptions
+	check, auto, interview, questions bool
+	answers                           string
+}
+
+func (a *app) threatCommand() *cobra.Command {
+	f := threatFlags{ThreatOptions: desk.ThreatOptions{Options: history.Options{Limits: history.DefaultLimits()}}}
+	cmd := &cobra.Command{
+		Use:   "threat-model [DIR] | --check [FILE]",
+		Short: "Draft, refresh or check a threat model",
+		Long: `Draft threat-model.md from a repository or a plain folder: its assets, actors and
+trust boundaries, and the attacker goals to test. No language model is used, and
+the draft holds no verdict. A model that is already there is refreshed: its ids
+and your edits are kept.
+
+History is read when a trigger fires: T1 --bootstrap, --parent, --vulns or --seed;
+T2 --prior; T3 the code speaks of a parent; T4 it holds an earlier report.
+
+Exit status: 0 done; 1 a named input could not be read, or --check found a
+problem; 2 usage or refused input; 3 the repository cannot be read.`,
+		Example: `  docket threat-model --bootstrap                 # writes audit_1/threat-model.md
+  docket threat-model ../client --out /tmp/audit --parent ../amm --vulns audit.pdf
+  docket threat-model --questions > answers.yml   # fill it in, then: --answers answers.yml
+  docket threat-model --check docs/threat-model.md --pin HEAD`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.runThreat(cmd, &f, args) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.Repo, "repo", "", "the `DIR` of a repository, or a plain folder (default: the workspace)")
+	flags.StringVar(&f.Out, "out", "", "the `DIR` for the model and its working material (default: audit_1)")
+	flags.StringVar(&f.Pin, "pin", "", "the `REV` to model (default: HEAD; for --check, the model's commit)")
+	flags.StringArrayVar(&f.Paths, "paths", nil, "a `PATHSPEC` in scope; repeats (default: the source files found)")
+	flags.BoolVar(&f.Bootstrap, "bootstrap", false, "start from history, whether or not a trigger fires")
+	flags.BoolVar(&f.Prior, "prior", false, "there was an earlier audit or incident")
+	flags.StringVar(&f.Parent, "parent", "", "the fork's parent, as an https `URL` or a folder")
+	flags.StringArrayVar(&f.ParentPaths, "parent-paths", nil, "a `PATHSPEC` in the parent's scope; repeats")
+	flags.StringVar(&f.Import, "import", "", "the `REV` that copied the parent's code in")
+	flags.StringArrayVar(&f.Vulns, "vulns", nil, "a `FILE` or https URL about earlier vulnerabilities; repeats")
+	flags.StringVar(&f.Seed, "seed", "", "an earlier threat model `FILE`, whose ids and text are kept")
+	flags.StringArrayVar(&f.DesignDocs, "design-doc", nil, "a `FILE` that says how the code is meant to work; repeats")
+	flags.StringArrayVar(&f.Packs, "pack", nil, "a `FILE` of further guard rules; repeats")
+	flags.BoolVar(&f.Offline, "offline", false, "record URLs without fetching them")
+	flags.IntVar(&f.Cap, "cap", f.Cap, "list `N` crossings with a check, N without, and N/2 goals with evidence")
+	flags.BoolVar(&f.auto, "auto", false, "ask nothing, even in a terminal")
+	flags.BoolVar(&f.interview, "interview", false, "ask what the draft leaves open")
+	flags.BoolVar(&f.questions, "questions", false, "draft, and print the open questions as an answers file")
+	flags.StringVar(&f.answers, "answers", "", "take the interview's answers from this YAML `FILE`")
+	flags.BoolVar(&f.check, "check", false, "check a threat model and its citations, and write nothing")
+	cmd.MarkFlagsMutuallyExclusive("check", "interview", "questions", "answers")
+	cmd.MarkFlagsMutuallyExclusive("auto", "interview")
+	return cmd
+}
+
+func (a *app) runThreat(cmd *cobra.Command, f *threatFlags, args []string) error {
+	var file string
+	switch {
+	case len(args) == 0:
+	case f.check:
+		file = args[0]
+	case f.Repo != "":
+		return cases.Refuse("name the code once, as DIR or with --repo")
+	default:
+		f.Repo = args[0]
+	}
+	if f.interview && a.json {
+		return cases.Refuse("--interview needs a person: with --json, use --questions and --answers")
+	}
+	out := f.Out
+	if err := a.completeHistory(cmd, &f.Options); err != nil {
+		return err
+	}
+	root, _, err := config.Locate(a.configOptions())
+	if err != nil {
+		return refused(err)
+	}
+	f.Out = cmp.Or(out, desk.DefaultThreatFolder(root))
+	if f.check {
+		return a.checkThreatModel(cmd.Context(), cmp.Or(file, f.ModelPath()), f.ThreatOptions)
+	}
+	return a.draftThreatModel(cmd.Context(), f)
+}
+
+func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {
+	answers := map[string]string{}
+	if f.answers != "" {
+		if err := yamlfile.Read(a.path(f.answers), &answers); err != nil {
+			return refused(err)
+		}
+	}
+	person := a.newInterviewer()
+	if f.Team = f.interview; person.atTerminal && !f.auto && !f.questions && f.answers == "" && !a.json {
+		if !f.Prior && !f.Bootstrap {
+			f.Prior = person.confirm(ctx, "Was this code audited before, or has it had an incident?")
+		}
+		f.Team = f.Team || person.confirm(ctx, "Is a member of the team on hand to answer design questions?")
+	}
+	bar := a.diag.StartBar("drafting")
+	draft, err := desk.DraftThreatModel(ctx, f.ThreatOptions)
+	bar.Stop()
+	if err != nil {
+		return historyError(err)
+	}
+	for _, problem := range draft.Problems {
+		a.warn(problem)
+	}
+	open := draft.Questions
+	switch {
+	case f.questions:
+		return cmp.Or(a.printQuestions(draft.Path), failedIf(draft.Failed))
+	case f.Team:
+		draft.Questions, err = person.interview(ctx, draft.Path)
+	case f.answers != "":
+		draft.Questions, err = desk.AnswerThreatModel(draft.Path, answers)
+	}
+	if err != nil {
+		return err
+	}
+	if draft.Questions < open {
+		draft.Mode = threat.ModeOf(len(draft.Triggers) > 0, true)
+	}
+	return cmp.Or(a.printDraft(draft), failedIf(draft.Failed))
+}
+
+// printDraft prints counts and ids only, and so is fit for the log of a CI job.
+func (a *app) printDraft(d *desk.ThreatDraft) error {
+	if a.json {
+		return emit(a.out, d)
+	}
+	a.out.Printf("mode %s; triggers: %s", d.Mode, cmp.Or(strings.Join(d.Triggers, "; "), "none"))
+	a.out.Table("  ", [][]string{
+		{number(d.Entries), "entry points"},
+		{number(d.Unvalidated), "crossings with no check found"},
+		{number(d.Goals), fmt.Sprintf("attacker goals, %d with evidence", d.Evidenced)},
+		{number(d.Questions), "open questions"},
+	})
+	if c := d.Changes; c != nil {
+		for i, rows := range [][]string{c.Added, c.Retired, c.Recited, c.Unverified} {
+			a.out.Wrap([]string{"added: ", "retired: ", "re-cited: ", "unverified: "}[i], cmp.Or(escape.Line(strings.Join(rows, ", ")), "none"))
+		}
+	}
+	a.out.Printf("wrote %s", escape.Line(d.Path))
+	if len(d.Triggers) == 0 && d.HasHistory {
+		a.remark("no trigger fired, so the history was not read: --bootstrap reads it")
+	}
+	if d.Questions > 0 {
+		a.remark("--interview asks the open questions, and --questions prints them")
+	}
+	return nil
+}
+
+func (a *app) checkThreatModel(ctx context.Context, file string, opts desk.ThreatOptions) error {
+	problems, err := desk.CheckThreatModel(ctx, file, opts)
+	if err != nil {
+		return historyError(err)
+	}
+	if a.json {
+		return cmp.Or(emit(a.out, problems...), failedIf(len(problems) > 0))
+	}
+	for _, p := range problems {
+		a.out.Printf("%s:%d: %s: %s", escape.Line(file), max(p.Line, 1), p.Rule, escape.Line(p.Message))
+	}
+	if len(problems) == 0 {
+		a.out.Printf("%s keeps the rules, and its citations hold", escape.Line(file))
+	}
+	return failedIf(len(problems) > 0)
+}

@@ -1,0 +1,80 @@
+package desk
+
+import (
+	"context"
+	"fmt"
+
+	"docket/internal/fork"
+	"docket/internal/history/shown"
+	"docket/internal/threat"
+	"docket/internal/threat/surface"
+)
+
+// checkParent takes as evidence the parent's fixes that the target may lack. A
+// parent that cannot be read does not end the run: its row says what happened.
+func (r *threatRun) checkParent(ctx context.Context) error {
+	r.material.Inherited = &threat.Inherited{Parent: shown.URL(r.Parent)}
+	row := threat.Input{Name: "Parent", Kind: "parent", Reference: r.material.Inherited.Parent, Via: viaParent, Status: "given, not cloned (offline)"}
+	if !r.Offline || !fork.IsURL(r.Parent) {
+		if err := r.compareWithParent(ctx, &row); err != nil {
+			row.Status, r.result.Failed = shown.URLs("not used: "+err.Error()), true
+			r.result.Problems = append(r.result.Problems, "the fork check did not run: "+shown.URLs(err.Error()))
+		}
+	}
+	r.material.Inputs = append(r.material.Inputs, row)
+	return ctx.Err()
+}
+
+func (r *threatRun) compareWithParent(ctx context.Context, row *threat.Input) error {
+	opts := fork.Options{Repo: r.tree.Dir, Pin: r.Pin, Paths: r.Paths, Parent: r.Parent, ParentPaths: r.ParentPaths, Import: r.Import, Guards: r.guards, Getenv: r.Getenv}
+	if !fork.IsURL(r.Parent) {
+		opts.Parent = r.abs(r.Parent)
+	}
+	pair, err := fork.Open(ctx, opts)
+	if err != nil {
+		return err
+	}
+	defer pair.Close()
+	findings, err := pair.Check(ctx, fork.Choice{})
+	if err != nil {
+		return err
+	}
+	inherited := r.material.Inherited
+	if inherited.Checked = true; pair.Point != nil {
+		inherited.Point = pair.Point.ID.Short()
+	}
+	for _, finding := range findings {
+		switch finding.Status {
+		case fork.Missing:
+			inherited.Missing++
+			r.material.Evidence = append(r.material.Evidence, parentEvidence(finding, "parent's fix, looks missing here", 100))
+		case fork.Unsure:
+			inherited.Unsure++
+			r.material.Evidence = append(r.material.Evidence, parentEvidence(finding, "parent's fix, unsure here", finding.Score))
+		case fork.Present:
+			inherited.Present++
+		case fork.NotApplicable:
+		}
+	}
+	row.Reference += " @ " + pair.Parent.Pin.ID.String()
+	row.Status = fmt.Sprintf("fixes checked: %d; see bootstrap/fork.json", len(findings))
+	if pair.Parent.Repo.Shallow() {
+		row.Status += "; shallow"
+	}
+	r.result.Problems = append(r.result.Problems, pair.Problems()...)
+	return r.addJSON("fork.json", findings)
+}
+
+func parentEvidence(finding fork.Finding, remark string, weight float64) threat.Evidence {
+	ev := threat.Evidence{ID: "parent@" + finding.ID.Short(), Aliases: finding.Advisories, Remark: remark, Class: finding.Class, Weight: weight}
+	for _, site := range finding.Sites {
+		if site.Fork == nil || site.Form == fork.FixedForm {
+			continue
+		}
+		ev.Sites = append(ev.Sites, threat.Site{Path: site.Fork.Path, Functions: []string{site.Fork.Function}})
+		if at := (surface.Place{Path: site.Fork.Path, Line: site.Fork.Line}); at.Citable() && at.Line > 0 {
+			ev.Leads = append(ev.Leads, threat.Lead{Place: at, Why: "the code that " + ev.ID + " changed in the parent"})
+		}
+	}
+	return ev
+}

@@ -1,0 +1,82 @@
+package threat
+
+import (
+	"slices"
+
+	"docket/internal/guard"
+	"docket/internal/rank"
+)
+
+const (
+	// leastGuardScore is that of a guard whose coming or going is evidence by itself.
+	leastGuardScore = 60
+	// maxQuietLines is the size past which a commit that adds a guard is a feature.
+	maxQuietLines = 40
+	// maxFixFiles is the breadth past which a commit says nothing of any one surface.
+	maxFixFiles = 25
+)
+
+// CommitEvidence returns what a ranked history holds against its own code: the
+// likely fixes, the guards that were removed or loosened, and those added quietly.
+func CommitEvidence(commits []*rank.Commit) []Evidence {
+	likely := map[*rank.Commit]bool{}
+	for _, c := range rank.Likely(commits) {
+		likely[c] = true
+	}
+	var evidence []Evidence
+	for _, c := range commits {
+		if len(c.Files) == 0 || len(c.Files) > maxFixFiles && len(c.Ties) == 0 {
+			continue
+		}
+		ev := Evidence{ID: "target@" + c.ID.Short(), Aliases: c.Named(), Class: c.Class(), Weight: c.Score, Remark: "likely fix", Sites: sitesOf(c)}
+		if !likely[c] {
+			row, remark := tellingGuard(c)
+			if remark == "" {
+				continue
+			}
+			ev.Remark, ev.Class, ev.Weight = remark, rank.ClassOf(row.Class), min(float64(row.Score)/2, rank.LikelyScore-1)
+			ev.Sites = []Site{{row.Path, []string{row.Function}}}
+		}
+		evidence = append(evidence, ev)
+	}
+	return evidence
+}
+
+// tellingGuard returns the guard that makes a commit evidence, and what became of it.
+func tellingGuard(c *rank.Commit) (guard.Row, string) {
+	for _, row := range c.Rows {
+		switch {
+		case c.IsMerge() || row.Score < leastGuardScore:
+		case row.Kind == guard.Removed:
+			return row, "guard removed"
+		case row.Direction == guard.Loosened || row.Direction == guard.Flipped:
+			return row, "guard " + string(row.Direction)
+		case c.Size() <= maxQuietLines && row.Kind == guard.Added:
+			return row, "guard added"
+		}
+	}
+	return guard.Row{}, ""
+}
+
+// sitesOf returns the files of a commit, those of its best guards first and then
+// those that it changed most.
+func sitesOf(c *rank.Commit) []Site {
+	files := slices.Clone(c.Files)
+	order := func(f rank.File) int {
+		if i := slices.IndexFunc(c.Rows, func(row guard.Row) bool { return row.Path == f.Path() }); i >= 0 {
+			return i
+		}
+		return len(c.Rows) + c.Size() - f.Added - f.Removed
+	}
+	slices.SortStableFunc(files, func(a, b rank.File) int { return order(a) - order(b) })
+	sites := make([]Site, len(files))
+	for i, f := range files {
+		sites[i] = Site{f.Path(), slices.Clone(f.Functions)}
+		for _, row := range c.Rows {
+			if row.Path == f.Path() && !slices.Contains(sites[i].Functions, row.Function) {
+				sites[i].Functions = append(sites[i].Functions, row.Function)
+			}
+		}
+	}
+	return sites
+}
