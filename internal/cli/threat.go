@@ -140,11 +140,11 @@ func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {
 	if draft.Questions < open {
 		draft.Mode = threat.ModeOf(len(draft.Triggers) > 0, true)
 	}
-	return cmp.Or(a.printDraft(draft), failedIf(draft.Failed))
+	return cmp.Or(a.printThreatDraft(draft), failedIf(draft.Failed))
 }
 
-// printDraft prints counts and ids only, and so is fit for the log of a CI job.
-func (a *app) printDraft(d *desk.ThreatDraft) error {
+// printThreatDraft prints counts and ids only, and so is fit for the log of a CI job.
+func (a *app) printThreatDraft(d *desk.ThreatDraft) error {
 	if a.json {
 		return emit(a.out, d)
 	}
