@@ -32,6 +32,7 @@ func TestBadIntakeSettingsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"intake: {auto_approve: [approve]}":                                "allow_auto_pr_approval",
 		"intake: {auto_approve: [merge]}":                                  "unknown action class",
+		"allow_overprivileged_token: true":                                 `belongs under "intake"`,
 		"intake: {repos: ['*']}":                                           "intake.org",
 		"intake: {confidence_threshold: 70}":                               "from 0 to 1",
 		"intake: {org: a}\nsource: {org: b}":                               "keep one",

@@ -48,11 +48,16 @@ func shorten(text string) string {
 }
 
 // suggest names the known key nearest to an unknown one. When even that is far
-// off, it lists the others too.
+// off, it lists the others too. A key of a section below is sent there.
 func suggest(unknown string, fields map[string]reflect.Value) string {
 	known := slices.Sorted(maps.Keys(fields))
 	if len(known) == 0 {
 		return "no key is known here"
+	}
+	for _, name := range known {
+		if section := fields[name]; section.Kind() == reflect.Struct && fieldsOf(section)[unknown].IsValid() {
+			return fmt.Sprintf("it belongs under %q", name)
+		}
 	}
 	typed := strings.ToLower(shorten(unknown))
 	nearest := slices.MinFunc(known, func(a, b string) int {
