@@ -35,6 +35,7 @@ func main() {
 		deskCommand(),
 		webCommand(),
 		intakeCommand(),
+		duplicatesCommand(),
 		gitstoreCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

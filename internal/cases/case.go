@@ -57,6 +57,7 @@ type Case struct {
 	// What only one kind of case has.
 	CVE        *CVE        `json:"cve,omitzero"`
 	Issue      *Issue      `json:"issue,omitzero"`
+	Report     *Report     `json:"report,omitzero"`
 	Disclosure *Disclosure `json:"disclosure,omitzero"`
 	Finding    *Finding    `json:"finding,omitzero"`
 }

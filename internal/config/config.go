@@ -27,6 +27,7 @@ type Config struct {
 	Webhooks    Webhooks    `yaml:"webhooks"`
 	Serve       Serve       `yaml:"serve"`
 	Web         Web         `yaml:"web"`
+	Reports     Reports     `yaml:"reports"`
 	Disclosures Disclosures `yaml:"disclosures"`
 	Notify      Notify      `yaml:"notify"`
 	Findings    Findings    `yaml:"findings"`

@@ -20,6 +20,7 @@ func (d *Desk) eventKinds() map[string]eventKind {
 		"issue_comment":       triaged,
 		"pull_request":        triaged,
 		"pull_request_review": triaged,
+		"repository_advisory": {parse: d.parseAdvisoryEvent, take: d.takeAdvisoryEvent, uncapped: true},
 	}
 }
 

@@ -28,6 +28,8 @@ type File struct {
 	Reasons []string        `json:"reasons"`
 	Log     []cases.Event   `json:"log"`
 	Effects []*cases.Effect `json:"effects"`
+	// Brief is left to a door that wants it; see [Desk.Brief].
+	Brief *Briefing `json:"brief,omitzero"`
 }
 
 // Show returns the case with an id, ref or alias.

@@ -9,6 +9,12 @@ import (
 // CanReply reports whether [Desk.Reply] has somewhere to post for a case.
 func (d *Desk) CanReply(c *cases.Case) bool {
 	_, ok := d.repliers()[c.Kind]
+	switch {
+	case c.Report != nil:
+		return ok && c.Report.OnGitHub()
+	case c.Disclosure != nil:
+		return ok && c.Disclosure.GHSA != ""
+	}
 	return ok
 }
 

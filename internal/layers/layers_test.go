@@ -23,9 +23,9 @@ var floors = []floor{
 	{"the command line", false, "cli"},
 	{"doors", true, "term web webhook mcp"},
 	{"the desk", false, "desk worker"},
-	{"jobs", true, "watch export setup intake disclosure packet history threat claim lead"},
+	{"jobs", true, "watch export report setup intake disclosure packet history threat claim lead"},
 	{"the way out", false, "outbox"},
-	{"judges", false, "scope guard patch symbols rank filetree lineage fork"},
+	{"judges", false, "scope similar guard patch symbols rank filetree lineage fork"},
 	{"the outside world", true, "ledger github feed llm notify gitstore sarif"},
 	{"ground", false, "cases vuln config redact escape yamlfile gitcmd privatefs"},
 }

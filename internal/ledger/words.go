@@ -26,6 +26,15 @@ func searchWords(c *cases.Case, log []cases.Event) string {
 			texts = append(texts, cwe.String())
 		}
 	}
+	if c.Report != nil {
+		texts = slices.Concat(texts, []string{c.Report.Reporter, c.Report.CVE}, c.Report.Code)
+		for _, cwe := range c.Report.CWEs {
+			texts = append(texts, cwe.String())
+		}
+	}
+	if c.Finding != nil {
+		texts = append(texts, c.Finding.Locations...)
+	}
 	for _, event := range log {
 		if event.Type == cases.EventNote {
 			texts = append(texts, event.Text)

@@ -1,0 +1,165 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"docket/internal/cases"
+	"docket/internal/claim"
+	"docket/internal/gitstore"
+	"docket/internal/privatefs"
+	"docket/internal/report"
+)
+
+// checkouts opens each clone that cases are checked against once. It is not safe
+// for concurrent use.
+type checkouts struct {
+	desk   *Desk
+	opened map[string]*checkout
+}
+
+// A checkout is an open clone, with what the workspace knows of its history.
+type checkout struct {
+	repo    *gitstore.Repo
+	options claim.Options
+}
+
+func (d *Desk) newCheckouts() *checkouts { return &checkouts{desk: d, opened: map[string]*checkout{}} }
+
+func (cs *checkouts) close() {
+	for _, c := range cs.opened {
+		_ = c.repo.Close() // it was only read
+	}
+}
+
+// checkoutDir returns the clone of a repository, or of the project for "". Claims
+// about one repository are never judged by another's code.
+func (d *Desk) checkoutDir(repo string) (string, error) {
+	w := d.workspace
+	own := w.Project.Repo
+	if own == "" && len(w.Reports.Repos) == 1 {
+		own = w.Reports.Repos[0]
+	} else if own == "" && len(w.Intake.Repos) == 1 {
+		own = w.Intake.Repos[0]
+	}
+	repo = cmp.Or(repo, own)
+	if dir, ok := w.Reports.Checkouts[strings.ToLower(repo)]; ok {
+		return dir, nil
+	}
+	if !strings.EqualFold(repo, own) {
+		return "", fmt.Errorf("reports.checkouts names no clone of %s", repo)
+	}
+	return w.Root, nil
+}
+
+func (cs *checkouts) open(ctx context.Context, name string) (*checkout, error) {
+	d := cs.desk
+	dir, err := d.checkoutDir(name)
+	if err != nil {
+		return nil, err
+	}
+	if c := cs.opened[dir]; c != nil {
+		return c, nil
+	}
+	repo, err := gitstore.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	options, err := d.ClaimOptions(ctx, dir, repo)
+	if err != nil {
+		return nil, errors.Join(err, repo.Close())
+	}
+	cs.opened[dir] = &checkout{repo, options}
+	return cs.opened[dir], nil
+}
+
+// ClaimOptions returns what the workspace knows of a clone: an index of its history
+// that is up to date, and if it is the project's, its name and security fixes.
+func (d *Desk) ClaimOptions(ctx context.Context, dir string, repo *gitstore.Repo) (options claim.Options, err error) {
+	if dir == d.workspace.Root {
+		options.Project = d.workspace.Project.Name
+	}
+	options.Index, err = d.historyIndex(ctx, dir, repo)
+	return options, err
+}
+
+// historyIndex keeps the index in the state folder. It is a cache, so a failure to
+// read or write it costs only time.
+func (d *Desk) historyIndex(ctx context.Context, dir string, repo *gitstore.Repo) (*claim.Index, error) {
+	index := new(claim.Index)
+	var file string
+	if !d.rehearsal || d.workspace.HasLedger() {
+		if state, err := d.workspace.StateDir(ctx); err == nil {
+			file = filepath.Join(state, "history-"+cases.Fingerprint(dir)+".index")
+		}
+	}
+	if stored, err := os.ReadFile(file); err == nil {
+		_ = index.UnmarshalBinary(stored)
+	}
+	changed, err := index.Update(ctx, repo)
+	if err == nil && changed && file != "" && !d.rehearsal {
+		if stored, err := index.MarshalBinary(); err == nil {
+			_ = privatefs.WriteFile(file, stored)
+		}
+	}
+	return index, err
+}
+
+// prepareBriefs reads the history that briefs will need, so that nobody waits for it.
+func (d *Desk) prepareBriefs(ctx context.Context) error {
+	tally, err := d.ledger.Tally(ctx, false)
+	if err != nil || d.rehearsal || d.workspace.Env.CI {
+		return err
+	}
+	repos := d.workspace.Reports.Repos
+	if tally.Count(cases.KindReport, "")+tally.Count(cases.KindFinding, "")+tally.Count(cases.KindLead, "") > 0 {
+		repos = append([]string{""}, repos...)
+	}
+	checkouts := d.newCheckouts()
+	defer checkouts.close()
+	for _, repo := range repos {
+		_, _ = checkouts.open(ctx, repo) // a brief says why it has no code
+	}
+	return ctx.Err()
+}
+
+// check checks what a report, finding or issue claims against its repository.
+func (cs *checkouts) check(ctx context.Context, c *cases.Case) (*cases.Brief, error) {
+	repo, text := claimsOf(c)
+	checkout, err := cs.open(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	options := checkout.options
+	if c.Finding != nil && c.Finding.Snapshot != "" {
+		if _, err := checkout.repo.Resolve(ctx, c.Finding.Snapshot); err == nil {
+			options.Pin = c.Finding.Snapshot
+		}
+	}
+	return claim.Check(ctx, checkout.repo, text, options)
+}
+
+// claimsOf returns the repository that a case is about, and what it says of it.
+func claimsOf(c *cases.Case) (repo string, text claim.Report) {
+	text = claim.Report{Title: c.Title, Body: c.Body}
+	switch {
+	case c.Report != nil:
+		repo, text.Body, text.Date = c.Report.Repo, report.Statement(c), c.Report.Received
+	case c.Issue != nil:
+		repo, _, _ = strings.Cut(c.Ref, "#")
+		text.Date = c.Issue.Opened
+		for _, remark := range c.Issue.Thread {
+			if remark.Author == c.Issue.Author && !remark.Deleted {
+				text.Body += "\n\n" + remark.Text
+			}
+		}
+	case c.Finding != nil:
+		text.Body = strings.Join(c.Finding.Locations, "\n") + "\n\n" + c.Body
+	}
+	return repo, text
+}
