@@ -26,6 +26,7 @@ type historyPage struct {
 	Head        gitstore.ID
 	Fixes       result[desk.RankedFixes]
 	Fork        result[desk.ForkStatus]
+	Threat      result[threatView]
 }
 
 // Statuses lists what a fix can be in a fork.
@@ -38,12 +39,12 @@ func (s *Server) showHistory(w http.ResponseWriter, r *http.Request, who desk.Pe
 	v := view{template: "history", Title: "History", Section: "history"}
 	head, err := s.desk.Head(r.Context(), who)
 	if errors.Is(err, desk.ErrNoRepository) || errors.Is(err, desk.ErrForbidden) {
-		return render(s, w, r, who, v, historyPage{Unavailable: err.Error()})
+		return render(s, w, r, who, v, historyPage{Unavailable: err.Error(), Threat: s.threatOf(who)})
 	}
 	if err != nil {
 		return err
 	}
-	p := historyPage{Head: head}
+	p := historyPage{Head: head, Threat: s.threatOf(who)}
 	p.Fixes = s.studies.fixes.at(r.Context(), head, func(ctx context.Context) (*desk.RankedFixes, error) {
 		return s.desk.RankFixes(ctx, who, head, pageSize)
 	})

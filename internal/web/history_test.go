@@ -40,6 +40,36 @@ func (s *site) addHistory(subject string) {
 	s.commit("Tidy the parser", "header.c", flawed)
 }
 
+// addThreatModel saves a model with one attacker's goal.
+func (s *site) addThreatModel(goal string) {
+	s.check(os.Mkdir(filepath.Join(s.dir, "audit_1"), 0o700))
+	s.check(os.WriteFile(filepath.Join(s.dir, "audit_1", "threat-model.md"), []byte(`# Threat Model
+
+## 4. Attacker Goals to Test
+
+| ID | Goal | Target asset | Enabled by | Maps to | Evidence |
+|---|---|---|---|---|---|
+| **AG-1** | `+goal+` | Process memory | A client sends a header (header.c:1) | CWE-787 | code only |
+
+## 5. Notes & Unknowns
+
+- Whether a proxy limits headers first is UNKNOWN.
+`), 0o600))
+}
+
+func TestTheThreatModelIsShownToThoseWithTheGrant(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	granted, other := s.signIn(cases.Viewer, true), s.signIn(cases.Admin, false)
+	granted.get("/history").want(http.StatusOK, "drafts one")
+	granted.get("/history/threat-model.md").want(http.StatusNotFound)
+	s.addThreatModel(`Overrun header\_buffer`)
+	granted.get("/history").want(http.StatusOK, "<td>AG-1</td><td>Overrun header_buffer</td>", "is UNKNOWN")
+	granted.get("/history/threat-model.md").want(http.StatusOK, "**AG-1**")
+	other.get("/history").want(http.StatusOK).lacks("AG-1")
+	other.get("/history/threat-model.md").want(http.StatusForbidden)
+}
+
 // studied returns the history page once nothing on it is pending. Each request
 // waits a little for that by itself.
 func (v *visitor) studied() reply {

@@ -65,6 +65,7 @@ func (s *site) addHostile() []string {
 	})
 	s.grant(desk.Token, shortHostile, cases.Viewer, false)
 	s.addHistory(hostile)
+	s.addThreatModel(hostile)
 	s.signIn(cases.Viewer, true).studied()
 	return pages
 }

@@ -13,6 +13,7 @@ func (s *Server) pageRoutes() []auth.Route {
 		{Pattern: "GET /overview", Role: cases.Viewer, Handle: s.showOverview},
 		{Pattern: "GET /outbox", Role: cases.Viewer, Handle: s.showOutbox},
 		{Pattern: "GET /history", Role: cases.Viewer, Handle: s.showHistory},
+		{Pattern: "GET /history/threat-model.md", Role: cases.Viewer, Handle: s.downloadThreatModel},
 		{Pattern: "GET /packets", Role: cases.Viewer, Handle: s.showPackets},
 		{Pattern: "GET /packets/{format}", Role: cases.Viewer, Handle: s.showPacket},
 		{Pattern: "GET /static/{name}", Role: cases.Viewer, Handle: s.showStatic},

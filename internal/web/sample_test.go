@@ -127,6 +127,7 @@ func (s *site) furnish() {
 		sampleDisclosure("GHSA-5555-6666-7777", "meadow/queue", "A job's name escapes the spool folder", 21))
 	s.at(0)
 	s.addHistory("Reject a header that is longer than its buffer")
+	s.addThreatModel("Write past the end of the header buffer")
 	s.signIn(cases.Viewer, true).studied()
 	s.update(func(tx *ledger.Tx) error {
 		s.check(tx.RecordReading(ctx, cases.Reading{Source: "nvd"}))
