@@ -68,6 +68,7 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.exportCommand(),
 		a.disclosuresCommand(),
 		a.serveCommand(),
+		a.mcpCommand(),
 	)
 	group("Analysis",
 		a.scopeCommand(),

@@ -22,13 +22,16 @@ func (w *Workspace) HasLedger() bool {
 	return w.Env.DatabaseURL != "" || exists(filepath.Join(w.Root, stateFolder, LedgerFile))
 }
 
+// StatePath returns where the workspace's .docket folder is, or would be.
+func (w *Workspace) StatePath() string { return filepath.Join(w.Root, stateFolder) }
+
 // StateDir returns the workspace's .docket folder, which it creates if need be,
 // private to the user and ignoring itself in git.
 //
 // It refuses a folder that git tracks, since its ledger would be a stranger's,
 // and one that is or holds a link, through which docket would write elsewhere.
 func (w *Workspace) StateDir(ctx context.Context) (string, error) {
-	dir := filepath.Join(w.Root, stateFolder)
+	dir := w.StatePath()
 	if err := refuseLinks(dir); err != nil {
 		return "", err
 	}

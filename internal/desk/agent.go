@@ -8,6 +8,7 @@ import (
 	"docket/internal/config"
 	"docket/internal/escape"
 	"docket/internal/ledger"
+	"docket/internal/packet"
 	"docket/internal/redact"
 )
 
@@ -26,6 +27,12 @@ func Agent(workspace *config.Workspace, program string) Person {
 		Role:       cases.Viewer,
 		PublicOnly: !workspace.Confidential.Allow.Permits(true, cases.ToMCP),
 	}
+}
+
+// PrivateFolders returns the folders in which a workspace keeps confidential text.
+// They need not exist.
+func PrivateFolders(workspace *config.Workspace) []string {
+	return []string{workspace.StatePath(), workspace.Disclosures.Folder, workspace.Disclosures.Logs, packet.HomeOf(workspace).Path()}
 }
 
 // Propose makes a disposition the suggestion of an undecided case, in place of any

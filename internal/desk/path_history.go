@@ -1,0 +1,71 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"docket/internal/cases"
+	"docket/internal/config"
+	"docket/internal/history"
+	"docket/internal/rank"
+)
+
+// A PathRequest asks for a stretch of the history of a file or folder.
+type PathRequest struct {
+	Repo, Path    string
+	Limit, Offset int
+}
+
+// A PathHistory holds commits that changed a path, likeliest security fix first.
+type PathHistory struct {
+	Commits []history.Fix `json:"commits"`
+	// Total counts the commits that the person may know of, listed or not.
+	Total    int      `json:"total"`
+	Withheld string   `json:"withheld,omitempty"`
+	Problems []string `json:"problems,omitempty"`
+}
+
+// HistoryOf ranks the commits that changed a path. It creates no ledger.
+//
+// A fix that nobody announced may point at an open flaw, so whoever sees only
+// what is public gets only the commits that are tied to a published advisory.
+func HistoryOf(ctx context.Context, workspace *config.Workspace, opts Options, who Person, request PathRequest) (*PathHistory, error) {
+	if !filepath.IsLocal(request.Path) {
+		return nil, cases.Refuse("%q is not a path from the top of the repository", request.Path)
+	}
+	known, err := advisoriesOf(ctx, workspace, opts, who)
+	if err != nil {
+		return nil, err
+	}
+	ranking, err := history.Rank(ctx, history.Options{
+		Repo: request.Repo, Paths: []string{request.Path}, Keywords: workspace.History.Keywords, Packs: workspace.History.Packs,
+		Known: known, Limits: history.DefaultLimits(), Offline: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	result, commits := &PathHistory{Problems: ranking.Problems}, ranking.Commits
+	if who.PublicOnly {
+		commits = slices.DeleteFunc(commits, func(c *rank.Commit) bool { return len(history.FixOf(c).Advisories) == 0 })
+		result.Withheld = "commits that no published advisory is tied to, since their ranking is confidential"
+	}
+	result.Total, commits = len(commits), commits[min(request.Offset, len(commits)):]
+	for _, commit := range commits[:min(request.Limit, len(commits))] {
+		result.Commits = append(result.Commits, history.FixOf(commit))
+	}
+	return result, nil
+}
+
+// advisoriesOf is [Desk.Advisories] for a workspace that may have no ledger.
+func advisoriesOf(ctx context.Context, workspace *config.Workspace, opts Options, who Person) ([]rank.Advisory, error) {
+	d, err := Open(ctx, workspace, opts)
+	if errors.Is(err, ErrNoLedger) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	return d.Advisories(ctx, who)
+}
