@@ -158,16 +158,7 @@ func (a *app) printIssue(file *desk.File) {
 	if issue == nil {
 		return
 	}
-	if len(issue.Thread) > 0 {
-		a.startSection("Thread")
-	}
-	for _, r := range issue.Thread {
-		a.out.Printf("  %s", a.out.Paint(term.Faint, escape.Line(r.Author)+", "+cases.FormatTime(r.Created)))
-		if r.Deleted {
-			r.Text = "(deleted)"
-		}
-		a.out.Wrap("    ", escape.Terminal(r.Text))
-	}
+	a.printThread(issue.Thread)
 	if assessment := issue.Assessment; assessment != nil {
 		a.startSection("Assessment: " + assessment.Summary())
 		if assessment.Basis != file.Case.Basis() {
@@ -177,6 +168,19 @@ func (a *app) printIssue(file *desk.File) {
 		for _, caution := range assessment.Cautions {
 			a.out.Wrap("  - ", escape.Line(caution))
 		}
+	}
+}
+
+func (a *app) printThread(thread []cases.Remark) {
+	if len(thread) > 0 {
+		a.startSection("Thread")
+	}
+	for _, r := range thread {
+		a.out.Printf("  %s", a.out.Paint(term.Faint, escape.Line(r.Author)+", "+cases.FormatTime(r.Created)))
+		if r.Deleted {
+			r.Text = "(deleted)"
+		}
+		a.out.Wrap("    ", escape.Terminal(r.Text))
 	}
 }
 

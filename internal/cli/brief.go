@@ -118,8 +118,9 @@ func releaseSpan(releases []string) string {
 	return strings.Join(releases, ", ")
 }
 
-func (a *app) printCodeScope(scope cases.CodeScope) {
-	var f facts
+// printCodeScope starts with any facts that the workspace adds.
+func (a *app) printCodeScope(scope cases.CodeScope, known ...[2]string) {
+	f := facts(known)
 	if len(scope.OnlyIn) > 0 {
 		f.add("cited code", "is only "+strings.Join(scope.OnlyIn, " and ")+" code")
 	}

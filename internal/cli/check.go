@@ -32,7 +32,7 @@ about, and tell the history of that code, its scope, and what the report lacks.
 
 FILE is mail (.eml), Markdown or text, or - for standard input. Nothing is
 stored or sent, and the repository is only read. With --json there is one line
-for each claim.
+for each claim. A workspace that has cases adds duplicates and precedents.
 
 Exit status: 0 done, whatever the verdicts; 2 usage or refused input; 3 the
 repository cannot be read.`,
@@ -74,25 +74,23 @@ func (a *app) check(ctx context.Context, name string, f checkFlags) error {
 	}
 	defer repo.Close()
 
+	known := a.recollect(ctx)
+	defer known.close()
 	bar := a.diag.StartBar("checking")
-	brief, err := claim.Check(ctx, repo, report, opts)
+	brief, err := known.check(ctx, dir, repo, report, opts)
 	bar.Stop()
 	switch {
 	case errors.Is(err, gitstore.ErrUnknownRevision) && f.pin != "":
 		return cases.Refuse("--pin: %s has no revision %q; give a tag, a branch or a commit", dir, f.pin)
 	case err != nil:
 		return repositoryError{fmt.Errorf("%s: %w", dir, err)}
-	case a.json && f.whole:
-		return emit(a.out, brief)
-	case a.json:
+	case a.json && !f.whole:
 		for _, limit := range brief.Limits {
 			a.warn(limit)
 		}
 		return emit(a.out, brief.Claims...)
 	}
-	a.printReportHead(report)
-	a.printBrief(brief)
-	return nil
+	return a.printChecked(ctx, known, report, brief)
 }
 
 func (a *app) checkOptions(f checkFlags, dir string) (opts claim.Options, err error) {

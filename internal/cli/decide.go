@@ -158,6 +158,9 @@ func (a *app) change(ctx context.Context, describe func(*cases.Case) string, do 
 		}
 		a.printEffects(outcome.Effects)
 		a.printEffects(outcome.Offered)
+		if err := a.printReportDrafts(ctx, d, who, outcome); err != nil {
+			return err
+		}
 		if len(outcome.Offered) > 0 {
 			id := outcome.Offered[0].Case.String()
 			a.suggest(step{"approve " + id, "send it"}, step{"reject " + id, "send nothing"})

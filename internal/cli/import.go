@@ -12,10 +12,11 @@ import (
 func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import FILE...",
-		Short: "Make cases of SARIF, a findings workspace or a pending.jsonl",
+		Short: "Make cases of reports, SARIF, a findings workspace or a pending.jsonl",
 		Long: `Make cases of files, each told by its content: SARIF, a findings workspace or a
-pending.jsonl. Importing again adds nothing and keeps every decision.`,
-		Example: "  docket import scan.sarif\n  docket import workspace/",
+pending.jsonl. An .eml, Markdown or text file is a private report that you received.
+Importing again adds nothing and keeps every decision.`,
+		Example: "  docket import scan.sarif\n  docket import workspace/\n  docket import report.eml",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			workspace, err := a.workspace(cmd.Context())

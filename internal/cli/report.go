@@ -135,25 +135,17 @@ func (a *app) repliedCommand() *cobra.Command {
 	}
 }
 
-// printOffers shows what waits for approval on the reports that were just changed,
-// and reports whether anything does.
-func (a *app) printOffers(ctx context.Context, d *desk.Desk, who desk.Person, changed []*cases.Case) (bool, error) {
-	var steps []step
-	for _, c := range changed {
-		if c.Report == nil {
+// printReportDrafts shows the words that an approval would put before a reporter.
+func (a *app) printReportDrafts(ctx context.Context, d *desk.Desk, who desk.Person, outcome desk.Outcome) error {
+	for _, c := range outcome.Cases {
+		if c.Report == nil || len(outcome.Offered) == 0 {
 			continue
 		}
-		file, err := d.Show(ctx, who, c.ID.String())
+		file, err := d.Read(ctx, who, c.ID.String())
 		if err != nil {
-			return false, err
+			return err
 		}
-		if offers := file.Proposed(); len(offers) > 0 {
-			a.startSection("Waits for your approval")
-			a.printEffects(offers)
-			a.printProposed(file)
-			steps = append(steps, approvalSteps(file)...)
-		}
+		a.printProposed(file)
 	}
-	a.suggest(steps...)
-	return len(steps) > 0, nil
+	return nil
 }

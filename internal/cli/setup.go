@@ -22,7 +22,8 @@ from its name and manifests, and trust it. A file that is there is left alone.
 
 The settings of a triage.config.json are converted. If they name a URL or a
 credential, or approve actions automatically, read them and run "docket trust".
-If a GitHub token is set, it is tried.`,
+If a GitHub token is set, it is tried, and if it sees the repository's private
+reports, they are polled.`,
 		Example: "  docket init\n  docket -C ../gateway init",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.initialize(cmd.Context()) },
@@ -53,6 +54,7 @@ func (a *app) initialize(ctx context.Context) error {
 	if err != nil {
 		return refused(err)
 	}
+	reports := a.proposeReports(ctx, &proposal)
 	workspace, err := setup.Write(ctx, a.configOptions(), proposal)
 	if err != nil {
 		return refused(err)
@@ -72,6 +74,7 @@ func (a *app) initialize(ctx context.Context) error {
 	f.add("read", strings.Join(proposal.Read, ", "))
 	f.add("keywords", cmp.Or(strings.Join(proposal.Keywords, ", "), "none was distinctive enough: add yours, and then the feeds"))
 	f.add("feeds", strings.Join(proposal.Feeds, ", "))
+	f.add("reports", reports)
 	f.add("token", token.Text)
 	f.add("", token.Fix)
 	a.printFacts(f)

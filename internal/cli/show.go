@@ -18,13 +18,16 @@ import (
 func (a *app) showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show ID",
-		Short:             "Show one case whole: text, evidence and log",
+		Short:             "Show one case whole: text, evidence, brief and log",
 		Example:           "  docket show D-42\n  docket show CVE-2026-1234 --json",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeCases(liveStates()),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
 				file, err := d.Read(cmd.Context(), who, args[0])
+				if err == nil {
+					file.Brief, err = d.Brief(cmd.Context(), who, file.Case)
+				}
 				if err != nil {
 					return err
 				}
@@ -50,6 +53,8 @@ func (a *app) printFile(file *desk.File) {
 		a.printDisclosure,
 		a.printEvidence,
 		a.printIssue,
+		a.printReport,
+		a.printBriefing,
 		a.printSuggestion,
 		a.printProposed,
 		a.printReferences,
@@ -87,6 +92,7 @@ func (a *app) printHead(file *desk.File) {
 	}
 	f.add("aliases", strings.Join(c.Aliases, ", "))
 	f.addCVE(c.CVE)
+	f.addReport(c)
 	f.add("link", c.URL)
 	a.printFacts(f)
 }

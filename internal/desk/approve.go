@@ -12,6 +12,7 @@ import (
 	"docket/internal/ledger"
 	"docket/internal/outbox"
 	"docket/internal/redact"
+	"docket/internal/report"
 )
 
 // maxReply leaves room for a marker within what GitHub takes, in characters.
@@ -105,6 +106,9 @@ func (d *Desk) resume(ctx context.Context, who Person, c *cases.Case) (Outcome, 
 
 // checkUnchanged refuses a case whose issue is not as it was when last read.
 func (d *Desk) checkUnchanged(ctx context.Context, c *cases.Case) error {
+	if c.Report != nil && c.Report.OnGitHub() {
+		return d.checkReportUnchanged(ctx, c)
+	}
 	if !triaged(c) {
 		return nil
 	}
@@ -211,8 +215,10 @@ type replier func(ctx context.Context, tx *ledger.Tx, c *cases.Case, text string
 
 func (d *Desk) repliers() map[cases.Kind]replier {
 	return map[cases.Kind]replier{
-		cases.KindIssue: intake.Reply,
-		cases.KindPR:    intake.Reply,
+		cases.KindIssue:      intake.Reply,
+		cases.KindPR:         intake.Reply,
+		cases.KindReport:     report.Reply,
+		cases.KindDisclosure: replyToMaintainers,
 	}
 }
 

@@ -53,7 +53,7 @@ func (d *Desk) Brief(ctx context.Context, who Person, c *cases.Case) (b *Briefin
 	if !HasBrief(c) {
 		return nil, nil
 	}
-	checkouts := d.newCheckouts()
+	checkouts := d.newCheckouts(who)
 	defer checkouts.close()
 	b = &Briefing{Checklist: report.Checklist(c)}
 	if b.Brief, err = checkouts.check(ctx, c); err != nil {
@@ -66,12 +66,6 @@ func (d *Desk) Brief(ctx context.Context, who Person, c *cases.Case) (b *Briefin
 	case c.Finding != nil:
 		// A scanner cannot be asked.
 		b.Missing, b.Reply, cwes = nil, "", c.Finding.CWEs
-	}
-	if who.PublicOnly {
-		// That a commit quietly fixed a flaw is as confidential as a lead.
-		for i := range b.History {
-			b.History[i].EarlierFixes, b.History[i].LaterFixes = nil, nil
-		}
 	}
 	_, text := claimsOf(c)
 	b.Context, err = d.contextOf(ctx, similar.Subject{

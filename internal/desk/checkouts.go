@@ -20,6 +20,7 @@ import (
 // for concurrent use.
 type checkouts struct {
 	desk   *Desk
+	who    Person
 	opened map[string]*checkout
 }
 
@@ -29,7 +30,9 @@ type checkout struct {
 	options claim.Options
 }
 
-func (d *Desk) newCheckouts() *checkouts { return &checkouts{desk: d, opened: map[string]*checkout{}} }
+func (d *Desk) newCheckouts(who Person) *checkouts {
+	return &checkouts{desk: d, who: who, opened: map[string]*checkout{}}
+}
 
 func (cs *checkouts) close() {
 	for _, c := range cs.opened {
@@ -70,44 +73,51 @@ func (cs *checkouts) open(ctx context.Context, name string) (*checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	options, err := d.ClaimOptions(ctx, dir, repo)
+	options := d.Recall(ctx, cs.who, dir, claim.Options{})
+	changed, err := options.Index.Update(ctx, repo)
 	if err != nil {
 		return nil, errors.Join(err, repo.Close())
+	}
+	if changed && !d.rehearsal {
+		_ = d.storeIndex(ctx, dir, options.Index) // a cache, whose loss costs only time
 	}
 	cs.opened[dir] = &checkout{repo, options}
 	return cs.opened[dir], nil
 }
 
-// ClaimOptions returns what the workspace knows of a clone: an index of its history
-// that is up to date, and if it is the project's, its name and security fixes.
-func (d *Desk) ClaimOptions(ctx context.Context, dir string, repo *gitstore.Repo) (options claim.Options, err error) {
+// Recall adds to the options of a check what the workspace knows of a clone: the
+// index of its history, and if it is the project's, its name and security fixes.
+func (d *Desk) Recall(ctx context.Context, who Person, dir string, options claim.Options) claim.Options {
 	if dir == d.workspace.Root {
-		options.Project = d.workspace.Project.Name
+		options.Project = cmp.Or(d.workspace.Project.Name, options.Project)
 	}
-	options.Index, err = d.historyIndex(ctx, dir, repo)
-	return options, err
+	options.Index = new(claim.Index)
+	if d.rehearsal {
+		return options
+	}
+	if file, err := d.indexFile(ctx, dir); err == nil {
+		if stored, err := os.ReadFile(file); err == nil {
+			_ = options.Index.UnmarshalBinary(stored) // it stays empty, and is made again
+		}
+	}
+	return options
 }
 
-// historyIndex keeps the index in the state folder. It is a cache, so a failure to
-// read or write it costs only time.
-func (d *Desk) historyIndex(ctx context.Context, dir string, repo *gitstore.Repo) (*claim.Index, error) {
-	index := new(claim.Index)
-	var file string
-	if !d.rehearsal || d.workspace.HasLedger() {
-		if state, err := d.workspace.StateDir(ctx); err == nil {
-			file = filepath.Join(state, "history-"+cases.Fingerprint(dir)+".index")
-		}
+func (d *Desk) indexFile(ctx context.Context, dir string) (string, error) {
+	state, err := d.workspace.StateDir(ctx)
+	return filepath.Join(state, "history-"+cases.Fingerprint(dir)+".index"), err
+}
+
+func (d *Desk) storeIndex(ctx context.Context, dir string, index *claim.Index) error {
+	file, err := d.indexFile(ctx, dir)
+	if err != nil {
+		return err
 	}
-	if stored, err := os.ReadFile(file); err == nil {
-		_ = index.UnmarshalBinary(stored)
+	stored, err := index.MarshalBinary()
+	if err != nil {
+		return err
 	}
-	changed, err := index.Update(ctx, repo)
-	if err == nil && changed && file != "" && !d.rehearsal {
-		if stored, err := index.MarshalBinary(); err == nil {
-			_ = privatefs.WriteFile(file, stored)
-		}
-	}
-	return index, err
+	return privatefs.WriteFile(file, stored)
 }
 
 // prepareBriefs reads the history that briefs will need, so that nobody waits for it.
@@ -120,7 +130,7 @@ func (d *Desk) prepareBriefs(ctx context.Context) error {
 	if tally.Count(cases.KindReport, "")+tally.Count(cases.KindFinding, "")+tally.Count(cases.KindLead, "") > 0 {
 		repos = append([]string{""}, repos...)
 	}
-	checkouts := d.newCheckouts()
+	checkouts := d.newCheckouts(Person{})
 	defer checkouts.close()
 	for _, repo := range repos {
 		_, _ = checkouts.open(ctx, repo) // a brief says why it has no code

@@ -168,7 +168,7 @@ func (d *Desk) change(ctx context.Context, who Person, names []string, apply edi
 			if before.differsFrom(c) {
 				moves = append(moves, move{c.ID, before, c.Version})
 			}
-			if c.Decision != nil {
+			if c.Decision != nil || c.Report != nil {
 				effects, err := tx.EffectsOf(ctx, c.ID)
 				if err != nil {
 					return err

@@ -9,6 +9,7 @@ import (
 	"docket/internal/disclosure"
 	"docket/internal/ledger"
 	"docket/internal/outbox"
+	"docket/internal/report"
 )
 
 // This file is where the jobs are joined to the desk.
@@ -27,6 +28,7 @@ func (d *Desk) jobs() []job {
 		{"intake", d.intakeInterval(), d.pollIntake},
 		{"disclosures", time.Hour, d.checkDisclosures},
 		{"findings", 10 * time.Minute, d.readFindings},
+		{reportJob, 5 * time.Minute, d.pollReports},
 		{"notify", time.Minute, d.notify},
 	}
 }
@@ -40,6 +42,7 @@ func (d *Desk) followers() []follower {
 		d.followInMirror,
 		d.followInIntake,
 		disclosure.Follow,
+		report.Follow,
 	}
 }
 
@@ -48,6 +51,7 @@ func (d *Desk) senders() map[cases.ActionType]outbox.Sender {
 	maps.Copy(senders, outbox.IssueSenders(d.github))
 	maps.Copy(senders, d.intakeSenders())
 	maps.Copy(senders, d.disclosureSenders())
+	maps.Copy(senders, d.reports().Senders()) // its commenter wraps the disclosures'
 	maps.Copy(senders, d.notifySenders())
 	return senders
 }
@@ -61,6 +65,7 @@ func (d *Desk) importers(paths []string) []importer {
 	return []importer{
 		d.importPending,
 		d.findingsImporter(paths),
+		d.importReport,
 	}
 }
 
@@ -73,6 +78,7 @@ func (d *Desk) examinations() []examination {
 		d.examineWatch,
 		d.examineGitHub,
 		d.examineIntake,
+		d.examineReports,
 		d.examineDisclosures,
 		d.examineNotify,
 	}

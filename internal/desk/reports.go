@@ -52,7 +52,7 @@ func (d *Desk) rankReports(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	checkouts := d.newCheckouts()
+	checkouts := d.newCheckouts(Person{})
 	defer checkouts.close()
 	for _, c := range unranked {
 		if brief, err := checkouts.check(ctx, c); err == nil {
@@ -193,7 +193,7 @@ func (d *Desk) ProposeAmendment(ctx context.Context, who Person, name string, m 
 	if err != nil {
 		return Outcome{}, err
 	}
-	checkouts := d.newCheckouts()
+	checkouts := d.newCheckouts(who)
 	defer checkouts.close()
 	brief, _ := checkouts.check(ctx, c) // without history, the versions stay on the checklist
 	m.Complete(c, brief)

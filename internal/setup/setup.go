@@ -27,6 +27,10 @@ type Proposal struct {
 	Feeds    []string // built-in feeds; none when there is no keyword to narrow them
 	Read     []string // the manifests that were used
 	Skipped  []error  // why a manifest or the git remote could not be used
+	// Reports turns on the polling of the private reports of Repo, which then
+	// belong to ReportOwner. It is for a caller that has tried the token.
+	Reports     bool
+	ReportOwner string
 	// Triage is nil unless the project has a triage.config.json.
 	Triage *Conversion
 }

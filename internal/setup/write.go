@@ -30,7 +30,7 @@ func Write(ctx context.Context, opts config.Options, p Proposal) (*config.Worksp
 			return nil, err
 		}
 	}
-	err = create(file, p.render()+converted)
+	err = create(file, p.render()+p.renderReports()+converted)
 	if errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("%s %w: edit it, or review it and run `docket trust`", file, ErrExists)
 	}
@@ -100,6 +100,18 @@ watch:
   # File each case as an issue in project.repo. Needs "docket trust" again.
   # mirror: true
 `, strconv.Quote(p.Name), repo, keywords, strings.Join(quoted(p.Feeds), ", "), config.ProfileProject, config.DefaultLimit)
+}
+
+func (p Proposal) renderReports() string {
+	if !p.Reports {
+		return ""
+	}
+	return fmt.Sprintf(`
+# Private vulnerability reports, from the repository's advisories on GitHub.
+reports:
+  repos: [%q]
+  owner: %q
+`, p.Repo, p.ReportOwner)
 }
 
 func quoted(values []string) []string {
