@@ -189,8 +189,9 @@ func (r *threatRun) readCode(ctx context.Context) (err error) {
 		return cases.Refuse("no source file is in the paths %s", code.Reference)
 	}
 	code.SHA256, code.Status = found.Digest, fmt.Sprintf("files read: %d; not read: %d", found.Files, len(found.Unread))
+	folder := filepath.Base(r.abs(r.Repo))
 	r.material = threat.Material{
-		Name: strings.TrimSuffix(filepath.Base(r.tree.Dir), ".git"), Source: filepath.Base(r.tree.Dir), Surface: found, Cap: r.Cap, Inputs: []threat.Input{code},
+		Name: strings.TrimSuffix(folder, ".git"), Source: folder, Surface: found, Cap: r.Cap, Inputs: []threat.Input{code},
 		Audit: "1",
 	}
 	if number, ok := strings.CutPrefix(filepath.Base(filepath.Dir(r.Out)), "audit_"); ok && number != "" {

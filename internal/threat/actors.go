@@ -60,7 +60,7 @@ func (d *drafter) findActors() []*actor {
 
 func (d *drafter) writeActors() {
 	const listed = 20
-	d.begin(document.Actors, "Who can reach the code. An entry point stands under the check that was found on its caller.")
+	d.begin(document.Actors, "Who can reach the code. An entry point stands under the check that was found on its caller; `bootstrap/surface.json` lists them all.")
 	row := func(p profile, can string) {
 		d.doc.Add(document.Actors, document.Row, "actor "+p.name, p.name, p.trust, can, p.mustNot, p.assumption)
 	}

@@ -1,6 +1,7 @@
 package threat
 
 import (
+	"cmp"
 	"slices"
 
 	"docket/internal/guard"
@@ -16,7 +17,7 @@ const (
 	maxFixFiles = 25
 )
 
-// CommitEvidence returns what a ranked history holds against its own code: the
+// CommitEvidence returns what a ranked history, newest first, holds against its own code: the
 // likely fixes, the guards that were removed or loosened, and those added quietly.
 func CommitEvidence(commits []*rank.Commit) []Evidence {
 	likely := map[*rank.Commit]bool{}
@@ -24,7 +25,14 @@ func CommitEvidence(commits []*rank.Commit) []Evidence {
 		likely[c] = true
 	}
 	var evidence []Evidence
+	// movedTo follows a file through the renames since, which come first in the log.
+	movedTo := map[string]string{}
 	for _, c := range commits {
+		for _, f := range c.Files {
+			if f.Renamed() {
+				movedTo[f.Old.Path] = cmp.Or(movedTo[f.New.Path], f.New.Path)
+			}
+		}
 		if len(c.Files) == 0 || len(c.Files) > maxFixFiles && len(c.Ties) == 0 {
 			continue
 		}
@@ -35,7 +43,10 @@ func CommitEvidence(commits []*rank.Commit) []Evidence {
 				continue
 			}
 			ev.Remark, ev.Class, ev.Weight = remark, rank.ClassOf(row.Class), min(float64(row.Score)/2, rank.LikelyScore-1)
-			ev.Sites = []Site{{row.Path, []string{row.Function}}}
+			ev.Sites = []Site{{Path: row.Path, Functions: []string{row.Function}}}
+		}
+		for i, site := range ev.Sites {
+			ev.Sites[i].MovedTo = movedTo[site.Path]
 		}
 		evidence = append(evidence, ev)
 	}
@@ -71,7 +82,7 @@ func sitesOf(c *rank.Commit) []Site {
 	slices.SortStableFunc(files, func(a, b rank.File) int { return order(a) - order(b) })
 	sites := make([]Site, len(files))
 	for i, f := range files {
-		sites[i] = Site{f.Path(), slices.Clone(f.Functions)}
+		sites[i] = Site{Path: f.Path(), Functions: slices.Clone(f.Functions)}
 		for _, row := range c.Rows {
 			if row.Path == f.Path() && !slices.Contains(sites[i].Functions, row.Function) {
 				sites[i].Functions = append(sites[i].Functions, row.Function)

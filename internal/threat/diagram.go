@@ -38,7 +38,11 @@ func (d *drafter) diagram() string {
 				open++
 			}
 		}
-		edge(who, fmt.Sprintf(`-->|"%d unvalidated"|`, open), door)
+		if open > 0 {
+			edge(who, fmt.Sprintf(`==>|"%d unvalidated"|`, open), door)
+		} else {
+			edge(who, "-->", door)
+		}
 		for _, e := range a.entries[:min(len(a.entries), 4)] {
 			if e.Asset != "" {
 				edge(door, "-->", node(&inside, "[(", label(e.Asset), ")]"))

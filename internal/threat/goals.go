@@ -3,6 +3,7 @@ package threat
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ type goal struct {
 // wish words a goal so that it still stands once each instance is patched.
 func wish(class rank.Class, onChain bool) string {
 	if onChain && class == rank.Authorization {
-		return "pass a substitute account or caller to"
+		return "get a false account, or a caller without the right, accepted by"
 	}
 	if onChain && class == rank.Concurrency {
 		return "re-enter, while its state is half updated,"
@@ -66,7 +67,7 @@ func (d *drafter) findGoals() []*goal {
 			reached[c.id] = true
 		}
 	}
-	goals = slices.Concat(goals, d.crossingGoals(reached), d.actorGoals())
+	goals = slices.Concat(goals, d.crossingGoals(reached), d.actorGoals(), d.calleeGoals())
 	if len(goals) == 0 || len(goals[len(goals)-1].evidence) > 0 {
 		goals = append(goals, &goal{key: "goal unknown", class: rank.Unknown, text: "Reach the code by a way that this draft did not find"})
 	}
@@ -80,12 +81,14 @@ func (d *drafter) evidenceGoals() []*goal {
 	evidence := slices.Clone(d.Evidence)
 	slices.SortStableFunc(evidence, func(a, b Evidence) int { return cmp.Compare(b.Weight, a.Weight) })
 	for _, ev := range evidence {
+		ev.Sites = d.today(ev.Sites)
 		entries, name := d.surfaceOf(ev)
 		if len(entries) == 0 {
 			d.unmapped = append(d.unmapped, ev)
 			continue
 		}
-		class, asset := cmp.Or(ev.Class, rank.Unknown), entries[0].Asset
+		class := cmp.Or(ev.Class, rank.Unknown)
+		asset := d.assetOf(class, entries[0])
 		key := fmt.Sprint("goal ", name, class, asset)
 		g := byKey[key]
 		if g == nil {
@@ -107,8 +110,45 @@ func (d *drafter) evidenceGoals() []*goal {
 	return goals
 }
 
-// weight is that of the best evidence, and somewhat more for a weakness that recurs.
-func (g *goal) weight() float64 { return g.evidence[0].Weight + 4*float64(min(len(g.evidence), 6)) }
+// weight is that of the best evidence: more for a weakness that recurs, and less
+// for one that has no name.
+func (g *goal) weight() float64 {
+	if g.class == rank.Unknown {
+		return g.evidence[0].Weight * 2 / 3
+	}
+	return g.evidence[0].Weight + 4*float64(min(len(g.evidence), 6))
+}
+
+// today moves the sites whose files are gone to where their code is now.
+func (d *drafter) today(sites []Site) []Site {
+	sites = slices.Clone(sites)
+	for i, site := range sites {
+		candidates := []string{site.Path, site.MovedTo}
+		for _, name := range site.Functions {
+			if files := d.Surface.Defines(name); len(files) == 1 && path.Ext(files[0]) == path.Ext(site.Path) && strings.Contains(surface.Snake(name), "_") {
+				candidates = append(candidates, files[0])
+			}
+		}
+		if at := slices.IndexFunc(candidates, d.Surface.Has); at >= 0 {
+			sites[i].Path = candidates[at]
+		}
+	}
+	return sites
+}
+
+// assetOf returns the asset that a class of weakness threatens at an entry point,
+// and adds it to the inventory if that lacks it.
+func (d *drafter) assetOf(class rank.Class, e *surface.Entry) string {
+	asset, ok := surface.Exposed(class)
+	if !ok || e.Kind.OnChain() {
+		return e.Asset
+	}
+	if !slices.ContainsFunc(d.assets, func(a surface.Asset) bool { return a.Name == asset.Name }) {
+		asset.At = e.At
+		d.assets = append(d.assets, asset)
+	}
+	return asset.Name
+}
 
 func sentence(wish, object string) string { return strings.ToUpper(wish[:1]) + wish[1:] + " " + object }
 
@@ -158,7 +198,7 @@ func (d *drafter) connect(g *goal) {
 	}
 	for _, ev := range g.evidence[:min(len(g.evidence), maxCited)] {
 		for _, site := range ev.Sites[:min(len(ev.Sites), maxSurfaces)] {
-			for _, twin := range d.Surface.Twins(site.Path, site.Functions) {
+			for _, twin := range d.twinsOf(site, g) {
 				changedToo := func(s Site) bool { return s.Path == twin.Path && slices.Contains(s.Functions, twin.Name) }
 				if !slices.ContainsFunc(ev.Sites, changedToo) {
 					g.leads = append(g.leads, Lead{twin.Place, fmt.Sprintf("%s makes nearly the same calls as %s, and %s names only the latter",
@@ -170,68 +210,17 @@ func (d *drafter) connect(g *goal) {
 	g.leads = append(g.leads, elsewhere[:min(len(elsewhere), 2)]...)
 }
 
+// twinsOf returns the two likest twins of a site, if it is in the language of a goal's surface.
+func (d *drafter) twinsOf(site Site, g *goal) []surface.Twin {
+	if path.Ext(site.Path) != path.Ext(g.entries[0].At.Path) {
+		return nil
+	}
+	twins := d.Surface.Twins(site.Path, site.Functions)
+	return twins[:min(len(twins), 2)]
+}
+
 func crossingLead(c crossing) Lead {
 	return Lead{c.At, fmt.Sprintf("%s: %s", c.What, some(c.Names, 3, ", ", document.Quote))}
-}
-
-// crossingGoals gives a goal to each sort of open crossing that none has reached.
-func (d *drafter) crossingGoals(reached map[string]bool) []*goal {
-	var goals []*goal
-	byKey := map[string]*goal{}
-	for _, c := range d.crossings {
-		if len(c.Checks) > 0 || reached[c.id] {
-			continue
-		}
-		key := fmt.Sprint("code goal ", c.What, c.Class)
-		if byKey[key] == nil {
-			byKey[key] = &goal{key: key, class: c.Class, asset: c.Asset}
-			goals = append(goals, byKey[key])
-		}
-		g := byKey[key]
-		g.crossings, g.entries, g.leads = append(g.crossings, c), append(g.entries, c.Entries...), append(g.leads, crossingLead(c))
-	}
-	for _, g := range goals {
-		first := g.crossings[0]
-		object := "the " + first.What + " in " + groupsOf(g.entries)
-		switch {
-		case first.Kind == surface.Call && first.Entries[0].Kind == surface.Instruction:
-			g.text = "Put a program of their own in the place of one that is called by " + groupsOf(g.entries)
-		case first.Kind == surface.Call:
-			g.text = sentence(wish(g.class, first.Entries[0].Kind.OnChain()), "the code in which "+first.What)
-		case first.Kind == surface.Account:
-			g.text = "Substitute their own for the " + strings.TrimPrefix(object, "the ")
-		case first.Class == rank.Authorization:
-			g.text = "Make a call that was meant for someone else, where no check on the caller was found: " + groupsOf(g.entries)
-		default:
-			g.text = sentence(wish(g.class, false), object)
-		}
-	}
-	return goals
-}
-
-// actorGoals gives a goal to each line between actors that the code draws.
-func (d *drafter) actorGoals() []*goal {
-	var goals []*goal
-	for _, a := range d.actors {
-		g := &goal{key: "actor goal " + a.name, class: rank.Authorization, asset: a.entries[0].Asset, entries: a.entries}
-		calls := some(a.entries, maxSurfaces, ", ", entryName)
-		switch {
-		case a.role == surface.Keyholder:
-			g.text = fmt.Sprintf("Obtain or get around %s, and so call %s", document.Quote(a.key), calls)
-		case a.role == surface.Administrator:
-			g.text = "Call, without being an administrator, " + calls
-		case a.role == surface.User:
-			g.text = "Name another user's object, while signed in as themselves, in " + calls
-		case a.role == surface.Depositor, a.role == surface.Anyone && a.entries[0].Kind.OnChain():
-			g.class, g.text = rank.Economic, "End with more value than they brought, by rounding, donation or the order of calls to "+calls
-		case a.role == surface.Supplier:
-			g.class, g.text = rank.DenialOfService, "Exhaust time or memory with long or deeply nested input to "+calls
-		default:
-			continue
-		}
-		goals = append(goals, g)
-	}
-	return goals
 }
 
 func (d *drafter) writeGoals(goals []*goal) {

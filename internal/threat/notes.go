@@ -86,6 +86,9 @@ func (d *drafter) noteUnknowns() {
 			d.unknown("which parsers are given input from outside", &first.At)
 		}
 	}
+	if d.Surface.ClientsSkipped {
+		d.note("clients", "Out of scope — the commands and parsers of the clients beside the on-chain code. `--paths` brings them in.")
+	}
 	if len(d.Surface.Unread) > 0 {
 		d.unknown("what is in the files that could not be read: "+some(d.Surface.Unread, 5, ", ", document.Quote), nil)
 	}

@@ -106,11 +106,14 @@ func FindingsInJSON(text string) []Finding {
 // Evidence places a finding by the functions, entry points and files that it names.
 func (f Finding) Evidence(m *surface.Map, remark string) Evidence {
 	ev := Evidence{ID: f.ID, Remark: remark, Class: classOfText(f.Text), Weight: reportWeight}
+	if prefix, _, _ := strings.Cut(f.ID, "-"); prefix == "L" || prefix == "I" {
+		ev.Weight /= 2 // reports hold dozens of these, which would crowd out the rest
+	}
 	add := func(file string, functions ...string) {
 		if i := slices.IndexFunc(ev.Sites, func(s Site) bool { return s.Path == file }); i >= 0 {
 			ev.Sites[i].Functions = append(ev.Sites[i].Functions, functions...)
 		} else {
-			ev.Sites = append(ev.Sites, Site{file, functions})
+			ev.Sites = append(ev.Sites, Site{Path: file, Functions: functions})
 		}
 	}
 	for _, word := range surface.Identifiers(f.Text) {

@@ -9,6 +9,7 @@ package threat
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"docket/internal/escape"
@@ -83,6 +84,8 @@ type Evidence struct {
 type Site struct {
 	Path      string
 	Functions []string
+	// MovedTo is the path that a later commit gave the file, or "".
+	MovedTo string
 }
 
 // A Lead is a place to look, with the reason as Markdown.
@@ -111,7 +114,7 @@ type Input struct {
 // Draft writes a threat model, and seals it. Its ids continue those of an earlier
 // model, which may be nil.
 func Draft(m Material, earlier *document.Document) *document.Document {
-	d := drafter{Material: m, doc: &document.Document{}, ids: document.NewRegister(earlier)}
+	d := drafter{Material: m, doc: &document.Document{}, ids: document.NewRegister(earlier), assets: slices.Clone(m.Surface.Assets)}
 	d.actors = d.findActors()
 	d.crossings = d.chooseCrossings()
 	goals := d.findGoals()
@@ -130,6 +133,7 @@ type drafter struct {
 	Material
 	doc       *document.Document
 	ids       *document.Register
+	assets    []surface.Asset
 	actors    []*actor
 	crossings []crossing
 	// unmapped is the evidence that no surface matches.
@@ -159,7 +163,7 @@ func (d *drafter) writeHeader() {
 
 func (d *drafter) writeAssets() {
 	d.begin(document.Assets, "What an attacker is after.")
-	for _, a := range d.Surface.Assets {
+	for _, a := range d.assets {
 		lives := a.Holder
 		if a.Detail != "" {
 			lives += ": " + document.Quote(a.Detail)

@@ -28,7 +28,9 @@ func (s anchorScan) signer(e *Entry, fields []field) {
 				}
 			}
 		}
-		compares := func(g guard.Guard) bool { return naming(signer.name)(g) && strings.Contains(g.Text, "key") }
+		compares := func(g guard.Guard) bool {
+			return tests(g) && (strings.Contains(g.Text, "accounts."+signer.name+".key") || strings.Contains(g.Text, "("+signer.name+".key"))
+		}
 		if gate := firstGuard(e.own, compares); gate != nil {
 			s.restrict(e, signer.name, gate)
 			return
@@ -44,6 +46,9 @@ func requiredKey(signer, on field, constraint span) string {
 		return tidy.Replace(on.file.text(constraint[2:]))
 	case constraint.is(0, "has_one", "=", signer.name):
 		return on.name + "." + signer.name
+	case constraint.is(0, "seeds") && constraint.has(signer.name) && on.constraint("init", "init_if_needed") == nil &&
+		says(on.name, "permission whitelist allowlist role operator badge"):
+		return on.name + " account"
 	case !constraint.is(0, "constraint", "="):
 		return ""
 	}
@@ -101,7 +106,7 @@ func (s anchorScan) seedsOf(typ string) string {
 // accountAssets records the assets among an instruction's accounts, and returns
 // the most valuable that it can write.
 func (s anchorScan) accountAssets(fields []field) string {
-	var funds, state string
+	var funds, mint, state string
 	for _, fd := range fields {
 		detail := fd.file.text(fd.constraint("seeds", "address", "constraint"))
 		switch {
@@ -109,7 +114,7 @@ func (s anchorScan) accountAssets(fields []field) string {
 			funds = cmp.Or(funds, s.hold(Asset{Name: "vault balances", Class: Funds, Holder: "token accounts that the program controls", At: fd.at,
 				Detail: s.vaultNames(), Worst: "the deposits are drained or frozen"}))
 		case fd.writable() && fd.typ.has("Mint"):
-			funds = cmp.Or(funds, s.hold(Asset{Name: fd.name, Class: Funds, Holder: "mint", Detail: detail, At: fd.at,
+			mint = cmp.Or(mint, s.hold(Asset{Name: fd.name, Class: Funds, Holder: "mint", Detail: detail, At: fd.at,
 				Worst: "tokens are minted without backing"}))
 		case fd.untyped() && fd.constraint("seeds") != nil && says(fd.name, "authority signer"):
 			s.hold(Asset{Name: fd.name + " PDA", Class: Authority, Holder: "address for which the program signs", Detail: detail, At: fd.at,
@@ -120,7 +125,7 @@ func (s anchorScan) accountAssets(fields []field) string {
 			}
 		}
 	}
-	return cmp.Or(funds, state)
+	return cmp.Or(funds, mint, state)
 }
 
 func (s anchorScan) vaultNames() string {
@@ -143,6 +148,7 @@ func (s anchorScan) accountCrossings(e *Entry, fields []field) []*Crossing {
 		{What: "accounts with no type and no constraint"},
 		{What: "token accounts or mints of the caller's choice"},
 		{What: "state accounts checked by type alone"},
+		{What: "state accounts that are set up only if they are new"},
 	}
 	for _, fd := range fields {
 		if fd.signs() || fd.typ.has("Program", "Interface", "Sysvar") {
@@ -150,9 +156,11 @@ func (s anchorScan) accountCrossings(e *Entry, fields []field) []*Crossing {
 		}
 		tie, sort := tieOf(fd, fields, e), sorts[3]
 		switch {
+		case fd.constraint("init_if_needed") != nil && !fd.typ.has("TokenAccount", "Mint"):
+			sort = sorts[4]
 		case tie != nil:
 			sort = sorts[0]
-			sort.Checks = append(sort.Checks, *tie)
+			sort.Checks = append(sort.Checks, Check{tie.Place, fd.name + ": " + tie.Text})
 		case fd.untyped() || fd.typ.has("SystemAccount"):
 			sort = sorts[1]
 		case fd.typ.has("TokenAccount", "Mint"):
@@ -166,8 +174,10 @@ func (s anchorScan) accountCrossings(e *Entry, fields []field) []*Crossing {
 
 // tieOf returns what ties an account to the others, or nil.
 func tieOf(fd field, fields []field, e *Entry) *Check {
-	if c := fd.constraint("address", "seeds", "constraint", "has_one", "owner", "token", "associated_token", "mint", "init", "zero"); c != nil {
-		return new(fd.file.check(c))
+	for _, words := range [][]string{{"address", "seeds", "constraint", "has_one", "owner"}, {"token", "associated_token", "mint", "init", "zero"}} {
+		if c := fd.constraint(words...); c != nil {
+			return new(fd.file.check(c))
+		}
 	}
 	for _, other := range fields {
 		for _, c := range other.constraints {

@@ -131,7 +131,9 @@ func (s anchorScan) programChecks(from *file, entries []*Entry) []Check {
 		for _, fd := range fields {
 			switch {
 			case fd.typ.has("Program", "Interface"):
-				found = appendNew(found, Check{fd.at, fd.name + ": " + fd.file.text(fd.typ)})
+				if text := fd.file.text(fd.typ); !slices.ContainsFunc(found, func(c Check) bool { return c.Text == text }) {
+					found = append(found, Check{fd.at, text})
+				}
 			case says(fd.name, "program") && fd.untyped():
 				tie := tieOf(fd, fields, e)
 				if tie == nil {

@@ -67,7 +67,7 @@ func (c call) String() string { return strings.TrimPrefix(c.qualifier+"."+c.name
 func (m *Map) read(ctx context.Context, tree *filetree.Tree, scope gitstore.Filter, guards *guard.Set) error {
 	var paths []string
 	for _, entry := range tree.Files() {
-		wanted := scope == nil && symbols.RoleOf(entry.Path) == symbols.Source || scope != nil && scope.Match(entry.Path)
+		wanted := scope == nil && isShipped(entry.Path) || scope != nil && scope.Match(entry.Path)
 		if wanted && symbols.LanguageOf(entry.Path) != symbols.Unknown {
 			paths = append(paths, entry.Path)
 		}
@@ -104,6 +104,12 @@ func (m *Map) read(ctx context.Context, tree *filetree.Tree, scope gitstore.Filt
 	}
 	m.Files, m.Digest = len(m.code.files), fmt.Sprintf("%x", digest.Sum(nil))
 	return nil
+}
+
+// isShipped reports whether a file is the project's own code, and no tool or stand-in.
+func isShipped(name string) bool {
+	return symbols.RoleOf(name) == symbols.Source && !strings.HasSuffix(name, ".s.sol") &&
+		!slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool { return says(folder, "harness harnesses mock script") })
 }
 
 func readFile(name string, src []byte, scanner *guard.Scanner) *file {
@@ -255,14 +261,23 @@ func firstGuard(functions []*function, wanted func(guard.Guard) bool) *Check {
 	return nil
 }
 
-// naming wants a guard that has a name in it.
+// tests reports whether a guard is a condition, as against a careful way to do
+// something, or an error passed on.
+func tests(g guard.Guard) bool {
+	words := Identifiers(g.Text)
+	return len(words) > 0 && says(words[0], "if unless require assert check validate verify ensure") && !strings.Contains(g.Text, "err != nil")
+}
+
+// naming wants a condition that has a name in it.
 func naming(name string) func(guard.Guard) bool {
-	return func(g guard.Guard) bool { return slices.Contains(Identifiers(g.Text), name) }
+	return func(g guard.Guard) bool { return tests(g) && slices.Contains(Identifiers(g.Text), name) }
 }
 
 // ofClass wants a guard of one of some classes.
 func ofClass(classes ...guard.Class) func(guard.Guard) bool {
-	return func(g guard.Guard) bool { return slices.Contains(classes, g.Class) }
+	return func(g guard.Guard) bool {
+		return slices.Contains(classes, g.Class) && !strings.Contains(g.Text, "err != nil")
+	}
 }
 
 // checks returns a list that holds c, or none if c is nil.

@@ -8,23 +8,26 @@ import (
 
 // Reaching returns the entry points whose code lies in some functions of a file,
 // or else those that call them. Without such a function, it returns those that
-// are handled in the file. Direct is false for callers.
+// are handled in the file, or else call into it. Direct is false for callers.
 func (m *Map) Reaching(path string, functions []string) (entries []*Entry, direct bool) {
 	f := m.code.byPath[path]
 	if f == nil {
 		return nil, false
 	}
-	var callers, inFile []*Entry
+	var callers, inFile, callersOfFile []*Entry
 	for _, fn := range f.functions {
 		for _, e := range m.reachers[fn] {
 			own, named := slices.Contains(e.own, fn), slices.Contains(functions, fn.Name)
 			switch {
 			case own && (named || slices.Contains(functions, e.accounts)):
 				entries = appendNew(entries, e)
+			case e.Kind == Command && !own && m.hasRemote:
 			case named:
 				callers = appendNew(callers, e)
 			case own && e.At.Path != path || own && !e.Kind.OnChain():
 				inFile = appendNew(inFile, e)
+			case !own:
+				callersOfFile = appendNew(callersOfFile, e)
 			}
 		}
 	}
@@ -33,8 +36,10 @@ func (m *Map) Reaching(path string, functions []string) (entries []*Entry, direc
 		return entries, true
 	case len(callers) > 0:
 		return callers, false
+	case len(inFile) > 0:
+		return inFile, true
 	}
-	return inFile, true
+	return callersOfFile, false
 }
 
 // Has reports whether a file was read.
@@ -64,7 +69,7 @@ type Twin struct {
 // Twins returns the functions of the same shape as some in a file, most alike
 // first. A fix to one is often owed to the other.
 func (m *Map) Twins(path string, functions []string) []Twin {
-	const leastCalls, leastLikeness, commonCall = 4, 0.55, 300
+	const leastCalls, leastLikeness, commonCall = 4, 0.6, 300
 	f := m.code.byPath[path]
 	if f == nil {
 		return nil
@@ -86,7 +91,7 @@ func (m *Map) Twins(path string, functions []string) []Twin {
 			}
 		}
 		for other, n := range shared {
-			if n < leastCalls || slices.Contains(functions, other.Name) && other.file == f {
+			if n < leastCalls || other.file.lang != f.lang || slices.Contains(functions, other.Name) && other.file == f {
 				continue
 			}
 			if likeness := float64(n) / float64(max(len(names)+len(other.called())-n-2*common, n)); likeness >= leastLikeness {

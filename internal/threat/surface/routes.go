@@ -16,6 +16,11 @@ type mount struct {
 	end int
 }
 
+// below returns the group that a call with some arguments opens in this one.
+func (m mount) below(f *file, path string, args []span, end int) mount {
+	return mount{m.prefix + path, m.gate.stricter(middleware(f, args[min(1, len(args)):], nil)), end}
+}
+
 // A gate is a check on who calls. The zero gate lets anyone in.
 type gate struct {
 	role  Role
@@ -42,9 +47,9 @@ func gateIn(f *file, tokens span) gate {
 			continue
 		}
 		switch {
-		case says(name, "admin superuser staff"):
+		case says(name, "admin superuser staff") && !says(name, "route"):
 			found = found.stricter(gate{Administrator, new(f.check(tokens[i : i+1]))})
-		case says(name, "auth authenticate authenticated authorize authorized login_required require_login sign_in signed_in jwt token permission required_scope secured roles_allowed guard"):
+		case says(name, "auth authenticate authenticated authorize authorized login_required require_login sign_in signed_in req_repo req_org jwt token permission required_scope secured roles_allowed guard"):
 			found = found.stricter(gate{User, new(f.check(tokens[i : i+1]))})
 		}
 	}
@@ -72,6 +77,10 @@ func (m *Map) findRoutes(f *file) {
 		for i > nested[len(nested)-1].end {
 			nested = nested[:len(nested)-1]
 		}
+		// A variable of one function is not that of the next.
+		if f.lang == symbols.Go && t[i].Is("func") && t[i].Offset > 0 && f.src[t[i].Offset-1] == '\n' {
+			clear(named)
+		}
 		if t[i].Kind != symbols.Word || !t.is(i+1, "(") || t.is(i-3, "@") {
 			continue
 		}
@@ -93,10 +102,10 @@ func (m *Map) findRoutes(f *file) {
 			within.gate = within.gate.stricter(gateIn(f, t.inside(i+1)))
 			named[receiver] = within
 		case groups && literal && (t.is(i-3, ":=") || t.is(i-3, "=")):
-			named[t.word(i-4)] = mount{prefix: within.prefix + path, gate: within.gate.stricter(middleware(f, args[min(1, len(args)):], nil))}
+			named[t.word(i-4)] = within.below(f, path, args, 0)
 		case groups && literal:
-			nested = append(nested, mount{within.prefix + path, within.gate.stricter(middleware(f, args[min(1, len(args)):], nil)), t.closing(i + 1)})
-		case literal && len(args) > 1 && (django || looksRouted(path, within) && !says(receiver, "client axios http_client requests session")):
+			nested = append(nested, within.below(f, path, args, t.closing(i+1)))
+		case literal && len(args) > 1 && (len(args[0]) == 1 || isClosure(args[len(args)-1])) && (django || looksRouted(path, within) && !says(receiver, "client axios http_client requests session")):
 			m.route(f, strings.TrimSpace(verb+" "+within.prefix+path), args, within.gate)
 		}
 	}
@@ -134,7 +143,8 @@ func (m *Map) route(f *file, name string, args []span, outer gate) {
 			handler, e.own = arg, []*function{fn}
 		}
 	}
-	if e.own == nil && (handler[0].Kind != symbols.Word || f.lang == symbols.JavaScript && !says(f.stem(), "route router server app api index")) {
+	served := f.lang != symbols.JavaScript || says(f.stem(), "route router server app") || len(e.own) > 0 && (takesRequest(e.own[0]) || handler.has("req", "ctx", "reply"))
+	if !served || e.own == nil && handler[0].Kind != symbols.Word {
 		return // more likely a client's request, or a look-up in a map
 	}
 	m.addService(e, outer.stricter(middleware(f, args[1:], handler)))

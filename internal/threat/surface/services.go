@@ -20,10 +20,13 @@ func (m *Map) findServices() {
 			return f.lang == symbols.Rust && m.code.byPath[p.Path].project() == f.project()
 		})
 	})
+	m.ClientsSkipped = before > 0 && len(files) > 0 && len(files) <= 2*(len(m.code.files)-len(files))
 	for _, f := range files {
 		m.findRoutes(f)
 		m.findDecorated(f)
-		m.findCommands(f)
+		if !m.ClientsSkipped {
+			m.findCommands(f)
+		}
 	}
 	taken := map[*function]bool{}
 	for _, e := range m.Entries {
@@ -31,11 +34,18 @@ func (m *Map) findServices() {
 			taken[fn] = true
 		}
 	}
-	// The parsers of a service are reached through its routes, or in its users' browsers.
-	serves := len(m.Entries) > before && slices.ContainsFunc(m.Entries, func(e *Entry) bool { return e.Kind == Route })
+	// Beside a service, the parsers in another language run in its users' browsers.
+	serving := map[symbols.Language]bool{}
+	for _, e := range m.Entries {
+		if e.Kind == Route {
+			serving[symbols.LanguageOf(e.At.Path)] = true
+		}
+	}
 	for _, f := range files {
 		for _, fn := range f.functions {
-			if kind := kindOf(fn); kind != "" && !taken[fn] && (kind != Parser || !serves || m.sameLanguageAsRoutes(f)) {
+			kind := kindOf(fn)
+			local := kind == Parser || kind == Command
+			if kind != "" && !taken[fn] && (!local || !m.ClientsSkipped && (len(serving) == 0 || serving[f.lang])) {
 				m.addService(&Entry{Kind: kind, Name: fn.Name, At: fn.place(), own: []*function{fn}}, gate{})
 			}
 		}
@@ -45,10 +55,6 @@ func (m *Map) findServices() {
 		m.inbound(entries)
 		m.outbound(files)
 	}
-}
-
-func (m *Map) sameLanguageAsRoutes(f *file) bool {
-	return slices.ContainsFunc(m.Entries, func(e *Entry) bool { return e.Kind == Route && symbols.LanguageOf(e.At.Path) == f.lang })
 }
 
 // kindOf returns the kind of entry point that a function's signature makes it, if any.
@@ -82,7 +88,10 @@ func takesRequest(fn *function) bool {
 		if len(params) == 2 && p.has("Context") && params[1].has("*") && params[1].has(".") {
 			return strings.HasSuffix(params[1].word(len(params[1])-1), "Request") && fn.body.find("(", "*") == 1 && !p.has("http", "connect")
 		}
-		return len(params) == 2 && p.has("ResponseWriter") && p.has("Request") || len(params) == 1 && p.has("gin", "echo", "fiber") && p.has("Context", "Ctx")
+		if len(params) == 1 && p.has("Context", "Ctx") {
+			return p.has("gin") && fn.body.is(1, "{") || p.has("echo", "fiber") && fn.body.is(1, "error")
+		}
+		return len(params) == 2 && p.has("ResponseWriter") && p.has("Request") && fn.body.is(1, "{")
 	case symbols.Java:
 		return p.has("HttpServletRequest") && (strings.HasPrefix(fn.Name, "do") || fn.Name == "service")
 	case symbols.Python:
@@ -151,13 +160,17 @@ func (m *Map) addService(e *Entry, outer gate) {
 func callerCheck(fn *function) gate {
 	const asks = "current_user currentuser authenticate authorize is_authenticated is_admin is_super_user is_logged check_permission " +
 		"has_permission check_access require_user require_admin get_user_id auth_from_claims can_read can_write enforce"
-	for _, c := range fn.calls {
-		if says(c.name, asks) || says(c.name, "check require ensure") && says(c.name, "access permission auth admin") {
-			return gate{User, &Check{Place{fn.file.path, c.line}, c.String()}}
-		}
+	if says(fn.Name, "sign_in signin login log_in sign_up signup") {
+		return gate{} // it is what makes a caller known
 	}
-	if check := firstGuard([]*function{fn}, ofClass(guard.Access)); check != nil {
-		return gate{User, check}
+	for i := range fn.body {
+		if fn.body[i].Kind != symbols.Word {
+			continue
+		}
+		name := fn.body.word(i)
+		if says(name, asks) || fn.body.is(i+1, "(") && says(name, "check require ensure") && says(name, "access permission auth admin") {
+			return gate{User, new(fn.file.check(fn.body[i : i+1]))}
+		}
 	}
 	return gate{}
 }
@@ -187,84 +200,4 @@ func (m *Map) inbound(entries []*Entry) {
 			m.join(from, c)
 		}
 	}
-}
-
-// Process is the asset that every service and library has.
-const Process = "the running process"
-
-// serviceAssets records the types that hold secrets or rights, and gives each
-// entry point the one that it names, or else the process.
-func (m *Map) serviceAssets(files []*file, entries []*Entry) {
-	const maxTypes = 12
-	var found []Asset
-	for _, f := range files {
-		found = append(found, sensitiveTypes(f)...)
-	}
-	users := map[string][]*Entry{}
-	for _, e := range entries {
-		for _, a := range found {
-			if slices.ContainsFunc(e.own, func(fn *function) bool { return fn.body.has(a.Name) }) {
-				users[a.Name] = appendNew(users[a.Name], e)
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b Asset) int { return len(users[b.Name]) - len(users[a.Name]) })
-	for _, a := range slices.Backward(found[:min(len(found), maxTypes)]) {
-		for _, e := range users[a.Name] {
-			if e.Asset == "" || says(path.Base(e.Group), Snake(a.Name)) {
-				e.Asset = a.Name
-			}
-		}
-	}
-	for _, a := range found[:min(len(found), maxTypes)] {
-		m.hold(a)
-	}
-	for _, e := range entries {
-		switch {
-		case e.Asset != "":
-		case e.Kind == Route || e.Kind == Handler:
-			e.Asset = m.hold(Asset{Name: "the data that is served", Class: Data, Holder: "whatever the handlers read and write", At: e.At,
-				Worst: "one user reads or changes what belongs to another"})
-		default:
-			e.Asset = m.hold(Asset{Name: Process, Class: Authority, Holder: "its memory, time and rights", At: e.At,
-				Worst: "it stops, or runs an attacker's code"})
-		}
-	}
-}
-
-// sensitiveTypes returns the structs and classes of a file that store secrets or rights.
-func sensitiveTypes(f *file) []Asset {
-	const secrets = "password passwd secret private_key api_key access_token refresh_token token_hash hash_token session_id credential mfa otp is_admin role permission"
-	const maxAttributes = 600 // tokens
-	var assets []Asset
-	t := f.tokens
-	for i := range t {
-		name, body := t.word(i+1), span(nil)
-		switch {
-		case t.is(i, "type") && t.is(i+2, "struct", "{"):
-			body = t.inside(i + 3)
-		case (t.is(i, "struct") || t.is(i, "class")) && t.is(i+2, "{"):
-			body = t.inside(i + 2)
-		case t.is(i, "class") && f.lang == symbols.Python:
-			// Its attributes come before its methods.
-			body = t[min(len(t), i+2):min(len(t), i+maxAttributes)]
-			if end := slices.IndexFunc(body, func(t symbols.Token) bool { return t.Is("def") || t.Is("class") }); end >= 0 {
-				body = body[:end]
-			}
-		}
-		if len(body) == 0 || says(name, "request response form find update create delete option param error test arg payload input result") {
-			continue
-		}
-		var fields []string
-		for j := range body {
-			if (j == 0 || body[j-1].Line != body[j].Line || body.is(j+1, ";") || body.is(j+1, ":")) && body[j].Kind == symbols.Word && says(body.word(j), secrets) {
-				fields = appendNew(fields, body.word(j))
-			}
-		}
-		if len(fields) > 0 {
-			assets = append(assets, Asset{Name: name, Class: Authority, Holder: "record with secrets or rights", Detail: strings.Join(fields, ", "),
-				At: f.place(t[i:]), Worst: "an attacker acts under another identity or role"})
-		}
-	}
-	return assets
 }

@@ -24,8 +24,9 @@ type sink struct {
 }
 
 func sinks() []sink {
-	process := Asset{Name: Process, Class: Authority, Holder: "its memory, time and rights", Worst: "it stops, or runs an attacker's code"}
-	browser := Asset{Name: "users' browser sessions", Class: Authority, Holder: "the pages that are served", Worst: "a script or a false site acts as the user"}
+	process, _ := Exposed(rank.Injection)
+	browser, _ := Exposed(rank.CrossSiteScripting)
+	files, _ := Exposed(rank.PathTraversal)
 	return []sink{
 		{what: "a command is run", class: rank.Injection, asset: process, protection: "quote escape shellescape sanitize",
 			calls: "exec.Command exec.CommandContext subprocess.Popen subprocess.run subprocess.call subprocess.check_output subprocess.check_call os.system os.popen " +
@@ -36,7 +37,7 @@ func sinks() []sink {
 		{what: "a file is opened by a computed path", class: rank.PathTraversal, protection: "clean is_local realpath normpath basename secure_filename safe_join secure_join sanitize rel canonical",
 			calls: "os.Open os.OpenFile os.Create os.ReadFile os.WriteFile os.Remove os.RemoveAll os.Rename http.ServeFile open fopen send_file serve_file os.remove shutil.rmtree " +
 				"*.extractall fs.readFile fs.writeFile fs.createReadStream *.sendFile File.open File.create FileInputStream FileOutputStream file_get_contents",
-			asset: Asset{Name: "files on the host", Class: Data, Holder: "what the process can open", Worst: "files outside the intended folder are read or replaced"}},
+			asset: files},
 		{what: "a request goes to a computed address", class: rank.RequestForgery, protection: "validate is_private is_loopback allowed blocked safe",
 			calls: "http.Get http.Post http.NewRequest http.NewRequestWithContext requests.get requests.post requests.request *.urlopen urlopen httpx.get httpx.post *.openConnection reqwest.get",
 			asset: Asset{Name: "the internal network", Class: Data, Holder: "what the server can reach", Worst: "private services answer an outsider"}},
@@ -100,5 +101,7 @@ func (s *sink) protects(fn *function, at call) *Check {
 			helper = &Check{Place{fn.file.path, c.line}, c.String()}
 		}
 	}
-	return cmp.Or(firstGuard([]*function{fn}, func(g guard.Guard) bool { return g.Line <= at.line && rank.ClassOf(g.Class) == s.class }), helper)
+	return cmp.Or(firstGuard([]*function{fn}, func(g guard.Guard) bool {
+		return g.Line <= at.line && rank.ClassOf(g.Class) == s.class && !strings.Contains(g.Text, "IsAbs")
+	}), helper)
 }

@@ -33,14 +33,14 @@ func (m *Map) contract(f *file, name string, body span) {
 	}
 	var entries []*Entry
 	for _, fn := range f.functions {
-		header := fn.body[:max(fn.body.find("{"), 0)]
+		header := fn.header()
 		if fn.Start < int(body[0].Line) || fn.End > int(body[len(body)-1].Line) ||
 			!header.has("external", "public") || header.has("view", "pure") || fn.Name == "constructor" {
 			continue
 		}
 		e := &Entry{Kind: Method, Name: name + "." + fn.Name, At: fn.place(), Group: name, Role: Anyone, own: []*function{fn}}
 		m.add(e)
-		m.sender(e, header)
+		m.sender(e)
 		entries = append(entries, e)
 	}
 	if len(entries) == 0 {
@@ -98,43 +98,91 @@ func (m *Map) join(from int, c *Crossing) {
 }
 
 // sender finds who may call a function, from its modifiers and its tests of the sender.
-func (m *Map) sender(e *Entry, header span) {
+func (m *Map) sender(e *Entry) {
 	fn := e.own[0]
-	for i := range header {
-		if word := header.word(i); says(word, "only auth restricted requires_auth") && !says(word, "proxy initializing") {
-			modifier := header[i : i+1]
-			if header.is(i+1, "(") {
-				modifier = header[i : header.closing(i+1)+1]
-			}
-			m.restrict(e, fn.file.text(modifier), new(fn.file.check(modifier)))
+	for _, holder := range append([]*function{fn}, m.overridden(fn)...) {
+		if modifier := restriction(holder); modifier != nil {
+			m.restrict(e, holder.file.text(modifier), new(holder.file.check(modifier)))
 			return
 		}
 	}
-	const senders = "msg.sender _msgSender()"
-	gate := firstGuard(e.reach[:min(len(e.reach), 1+len(fn.callees))], func(g guard.Guard) bool {
-		return strings.Contains(g.Text, "msg.sender") || strings.Contains(g.Text, "_msgSender")
+	for _, c := range fn.calls {
+		if says(c.name, "authorize check_owner check_role check_governance check_admin") {
+			m.restrict(e, c.name, &Check{Place{fn.file.path, c.line}, c.name})
+			return
+		}
+	}
+	senders := senderNames(fn)
+	gate := firstGuard(e.own, func(g guard.Guard) bool {
+		return tests(g) && slices.ContainsFunc(senders, func(name string) bool { return slices.Contains(Identifiers(withSender(g.Text)), name) })
 	})
-	switch {
-	case gate != nil && comparedWith(gate.Text, strings.Fields(senders)) != "":
-		m.restrict(e, comparedWith(gate.Text, strings.Fields(senders)), gate)
-	case gate != nil:
+	if gate == nil {
+		return
+	}
+	// A sender who must be an argument acts only for themselves.
+	if key := comparedWith(withSender(gate.Text), senders); key != "" && !fn.params.has(key) {
+		m.restrict(e, key, gate)
+	} else {
 		e.Role, e.Gate = Depositor, gate
 	}
 }
 
-// comparedWith returns the name that a guard's text compares with one of some others.
-func comparedWith(text string, others []string) string {
-	words := strings.Fields(text)
-	for i := 1; i+1 < len(words); i++ {
-		if words[i] != "==" && words[i] != "!=" {
-			continue
-		}
-		for _, sides := range [][2]string{{words[i-1], words[i+1]}, {words[i+1], words[i-1]}} {
-			names := Identifiers(sides[1])
-			names = slices.DeleteFunc(names, func(name string) bool { return name == "address" || name == "require" })
-			if len(names) > 0 && slices.ContainsFunc(others, func(other string) bool { return strings.Contains(sides[0], other) }) {
-				return strings.Join(names, ".")
+// header returns what stands between a function's parameters and its body.
+func (fn *function) header() span { return fn.body[:max(fn.body.find("{"), 0)] }
+
+// restriction returns the modifier that limits who calls a function, or nil.
+func restriction(fn *function) span {
+	header := fn.header()
+	for i := range header {
+		if word := header.word(i); says(word, "only auth restricted requires_auth") && !says(word, "proxy initializing") {
+			if header.is(i+1, "(") {
+				return header[i : header.closing(i+1)+1]
 			}
+			return header[i : i+1]
+		}
+	}
+	return nil
+}
+
+// overridden returns the inherited functions to which one passes its call on.
+func (m *Map) overridden(fn *function) []*function {
+	if fn.body.find("super", ".", fn.Name) < 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(m.code.byName[fn.Name]), func(other *function) bool {
+		return other.file == fn.file || !fn.file.tokens.has(other.file.stem())
+	})
+}
+
+// withSender spells the sender as one word.
+func withSender(text string) string {
+	return strings.NewReplacer("msg.sender", "_msgSender", "_msgSender()", "_msgSender").Replace(text)
+}
+
+// senderNames returns the words by which a function knows its sender.
+func senderNames(fn *function) []string {
+	names := []string{"_msgSender"}
+	for i := range fn.body {
+		if fn.body.is(i, "=", "_msgSender") || fn.body.is(i, "=", "msg", ".", "sender") {
+			names = append(names, fn.body.word(i-1))
+		}
+	}
+	return names
+}
+
+// comparedWith returns the name that a guard's text compares with the sender.
+func comparedWith(text string, senders []string) string {
+	words := strings.Fields(text)
+	names := func(word string) []string {
+		return slices.DeleteFunc(Identifiers(word), func(name string) bool { return name == "address" || name == "require" })
+	}
+	for i := 1; i+1 < len(words); i++ {
+		left, right := strings.Join(names(words[i-1]), "."), strings.Join(names(words[i+1]), ".")
+		if slices.Contains(senders, right) {
+			left, right = right, left
+		}
+		if (words[i] == "==" || words[i] == "!=") && slices.Contains(senders, left) && right != "0" {
+			return strings.Replace(right, "this", "the contract's own address", 1)
 		}
 	}
 	return ""

@@ -141,6 +141,9 @@ type Map struct {
 	// Programs and Oracles are where on-chain code is declared, and reads prices.
 	Programs []Check `json:"programs"`
 	Oracles  []Check `json:"oracles"`
+	// ClientsSkipped is set if the code is mostly on chain, so that its commands
+	// and parsers are those of clients, and were left out.
+	ClientsSkipped bool `json:"clients_skipped,omitzero"`
 	// Files counts what was read, and Unread lists what was not.
 	Files  int      `json:"files"`
 	Unread []string `json:"unread"`
@@ -148,6 +151,8 @@ type Map struct {
 	Digest string `json:"sha256"`
 
 	code *code
+	// hasRemote is set if some entry point is open to others than the operator.
+	hasRemote bool
 	// reachers holds, for each function, the entry points that reach it.
 	reachers map[*function][]*Entry
 }
@@ -174,7 +179,7 @@ func (m *Map) add(e *Entry) {
 	for _, fn := range e.reach {
 		m.reachers[fn] = append(m.reachers[fn], e)
 	}
-	m.Entries = append(m.Entries, e)
+	m.Entries, m.hasRemote = append(m.Entries, e), m.hasRemote || e.Kind != Command && e.Kind != Parser
 }
 
 // hold records an asset, unless one has its name, and returns that name.
