@@ -73,7 +73,7 @@ func (d *drafter) calleeGoals() []*goal {
 		return nil
 	}
 	g.entries = slices.DeleteFunc(g.entries, func(e *surface.Entry) bool { return e.Role == surface.Keyholder })
-	g.text = "Bring a token that takes a fee, runs a hook, freezes or can be taken back, so that the books of " + groupsOf(g.entries) + " part from the balances"
+	g.text = "Bring a token that takes a fee, runs a hook, freezes or can be taken back, so that recorded amounts and true balances differ in " + groupsOf(g.entries)
 	return []*goal{g}
 }
 

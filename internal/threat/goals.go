@@ -199,8 +199,8 @@ func (d *drafter) connect(g *goal) {
 	for _, ev := range g.evidence[:min(len(g.evidence), maxCited)] {
 		for _, site := range ev.Sites[:min(len(ev.Sites), maxSurfaces)] {
 			for _, twin := range d.twinsOf(site, g) {
-				changedToo := func(s Site) bool { return s.Path == twin.Path && slices.Contains(s.Functions, twin.Name) }
-				if !slices.ContainsFunc(ev.Sites, changedToo) {
+				changedToo := func(s Site) bool { return slices.Contains(s.Functions, twin.Name) }
+				if !slices.ContainsFunc(ev.Sites, changedToo) && !slices.Contains(ev.Changed, twin.Name) {
 					g.leads = append(g.leads, Lead{twin.Place, fmt.Sprintf("%s makes nearly the same calls as %s, and %s names only the latter",
 						document.Quote(twin.Name), document.Quote(twin.Of), ev.ID)})
 				}

@@ -74,6 +74,8 @@ type Evidence struct {
 	Class  rank.Class
 	// Sites are where it points, most telling first.
 	Sites []Site
+	// Changed names every function that a commit changed, at its sites or not.
+	Changed []string
 	// Leads are lines of the target that are known to have its shape.
 	Leads []Lead
 	// Weight orders the review, from 0 to 100. It is no severity.
