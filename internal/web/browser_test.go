@@ -113,6 +113,7 @@ func (b *tab) load(status int, steps ...chromedp.Action[chromedp.Void]) {
 func (b *tab) open(path string) {
 	b.t.Helper()
 	b.load(http.StatusOK, chromedp.Navigate(b.url+path))
+	b.act(chromedp.WaitNotPresent(chromedp.CSS("#brief [role=status]")))
 }
 
 func (b *tab) enter() {

@@ -50,10 +50,15 @@ func (s *site) addHostile() []string {
 		File: hostile, Repo: hostile, CVE: hostile, Contact: hostile, PatchBranch: hostile, Stage: hostile, Unseen: hostile,
 		Milestones: []cases.Milestone{{At: now, Text: hostile}},
 	}
-	all := []*cases.Case{cve, filtered, issue, finding, sent}
+	received := base(cases.KindReport, cases.Open)
+	received.Report = &cases.Report{
+		Reporter: hostile, First: &cases.Wording{Title: hostile, Body: hostile}, Thread: issue.Issue.Thread, CVE: hostile,
+		Affected: []cases.Affected{{Package: hostile, Versions: hostile, Patched: hostile}},
+	}
+	all := []*cases.Case{cve, filtered, issue, finding, sent, received}
 	s.add(all...)
 
-	pages := []string{"/", "/?state=all&q=" + url.QueryEscape(hostile), "/?q=none+" + url.QueryEscape(hostile), "/filtered", "/overview", "/outbox", "/access", "/history", "/packets/html"}
+	pages := []string{"/", "/?state=all&q=" + url.QueryEscape(hostile), "/?q=none+" + url.QueryEscape(hostile), "/filtered", "/overview", "/outbox", "/access", "/history", "/packets/html", "/cases/" + received.ID.String() + "/brief"}
 	s.update(func(tx *ledger.Tx) error {
 		for _, c := range all {
 			pages = append(pages, "/cases/"+c.ID.String()+"?at=0&q="+url.QueryEscape(hostile))

@@ -9,6 +9,7 @@ func (s *Server) pageRoutes() []auth.Route {
 	return []auth.Route{
 		{Pattern: "GET /{$}", Role: cases.Viewer, Handle: s.showInbox},
 		{Pattern: "GET /cases/{id}", Role: cases.Viewer, Handle: s.showCase},
+		{Pattern: "GET /cases/{id}/brief", Role: cases.Viewer, Handle: s.showBrief},
 		{Pattern: "GET /filtered", Role: cases.Viewer, Handle: s.showFiltered},
 		{Pattern: "GET /overview", Role: cases.Viewer, Handle: s.showOverview},
 		{Pattern: "GET /outbox", Role: cases.Viewer, Handle: s.showOutbox},
@@ -30,6 +31,9 @@ func (s *Server) pageRoutes() []auth.Route {
 		{Pattern: "POST /do/reject", Role: cases.Triager, Handle: s.submit(s.reject)},
 		{Pattern: "POST /do/reply", Role: cases.Triager, Handle: s.submit(s.reply)},
 		{Pattern: "POST /do/remind", Role: cases.Triager, Handle: s.submit(s.remind)},
+		{Pattern: "POST /do/embargo", Role: cases.Triager, Handle: s.submit(s.setEmbargo)},
+		{Pattern: "POST /do/responded", Role: cases.Triager, Handle: s.submit(s.recordResponse)},
+		{Pattern: "POST /do/propose", Role: cases.Triager, Handle: s.submit(s.proposeOnReport)},
 		{Pattern: "POST /do/send", Role: cases.Triager, Handle: s.submit(s.sendEffects)},
 		{Pattern: "POST /do/discard", Role: cases.Triager, Handle: s.submit(s.discardEffects)},
 

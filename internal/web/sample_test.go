@@ -123,7 +123,7 @@ func (s *site) furnish() {
 			"```diff\n@@ -41,5 +41,5 @@ func (p *Proxy) retry(r *http.Request) {\n \tctx := r.Context()\n-\tnext, _ := http.NewRequestWithContext(ctx, r.Method, target, body)\n+\tnext := r.Clone(ctx)\n \treturn p.transport.RoundTrip(next)\n```\n\nIs the header dropped on purpose?",
 		"Thanks for the report and the patch.\n\nWhich version are you running, and does the retry go to the same host? The header is dropped on purpose when the host changes.")
 	s.at(-day)
-	s.add(sampleFinding(), sampleDisclosure("GHSA-2222-3333-4444", "orchard/parser", "Entity expansion in the schema loader", 64, cases.NeedNudge),
+	s.add(sampleReport(), sampleFinding(), sampleDisclosure("GHSA-2222-3333-4444", "orchard/parser", "Entity expansion in the schema loader", 64, cases.NeedNudge),
 		sampleDisclosure("GHSA-5555-6666-7777", "meadow/queue", "A job's name escapes the spool folder", 21))
 	s.at(0)
 	s.addHistory("Reject a header that is longer than its buffer")
@@ -137,6 +137,15 @@ func (s *site) furnish() {
 		failed.State, failed.Attempts, failed.Error = cases.EffectFailed, 1, "the token may not write to acme/tracker"
 		return tx.SaveEffect(ctx, failed)
 	})
+}
+
+func sampleReport() *cases.Case {
+	return &cases.Case{
+		Kind: cases.KindReport, Ref: "GHSA-8888-9999-cccc", State: cases.Open, Confidential: true, Severity: vuln.High,
+		Title: "Heap overflow in read_header", Body: "`read_header()` in header.c:5 copies the input without a check of its length, so an attacker can corrupt memory. See also header.c:900.",
+		Reasons: []cases.Reason{{Rule: "report", Text: "reported privately by reporter"}},
+		Report:  &cases.Report{Repo: "acme/gateway", Reporter: "reporter", Stage: cases.StageTriage, Received: time.Now(), RespondBy: time.Now().Add(2 * day)},
+	}
 }
 
 func sampleFinding() *cases.Case {
@@ -182,6 +191,8 @@ func samplePages() [][2]string {
 		{"inbox-empty", "/?q=nothing+like+this"},
 		{"case-cve", "/cases/CVE-2099-1001?at=1"},
 		{"case-issue", "/cases/acme%2Fgateway%231?at=6"},
+		{"case-report", "/cases/GHSA-8888-9999-cccc?at=4"},
+		{"brief", "/cases/GHSA-8888-9999-cccc/brief"},
 		{"case-finding", "/cases/F-7K2M9QXA?at=4"},
 		{"case-disclosure", "/cases/GHSA-2222-3333-4444?at=7"},
 		{"history", "/history"},

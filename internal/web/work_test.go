@@ -244,3 +244,23 @@ func TestAReminderIsDraftedForApproval(t *testing.T) {
 		t.Errorf("sent without approval: %v", writes)
 	}
 }
+
+func TestAReportHasItsBriefAndItsActions(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	s.addHistory("Fix a buffer overflow")
+	s.add(sampleReport(), flaw(1, 5, 78, "No report", "Text."))
+	triager := s.signIn(cases.Triager, true)
+	triager.get("/cases/D-1").want(http.StatusOK, `href="/cases/D-1/brief"`, "Accept the report")
+	triager.get("/cases/D-1/brief").want(http.StatusOK, "claim confirmed", "memcpy(out, in, len)", "Before publication")
+	triager.get("/cases/D-2/brief").want(http.StatusNotFound)
+	s.signIn(cases.Admin, false).get("/cases/D-1/brief").want(http.StatusNotFound)
+
+	triager.do("embargo", s.handles("D-1"), "embargo", "2099-01-01", "back", "/cases/D-1").want(http.StatusOK, "2099-01-01 23:59 UTC")
+	triager.do("responded", s.handles("D-1"), "back", "/cases/D-1").want(http.StatusOK, "<dt>Answered")
+	triager.do("propose", s.handles("D-1"), "proposal", "comment").want(http.StatusBadRequest)
+	triager.do("propose", s.handles("D-1"), "proposal", "accept-report", "back", "/cases/D-1").want(http.StatusOK, "Will send: accept-report")
+	if writes := s.hub.Writes(); len(writes) > 0 {
+		t.Errorf("sent without approval: %v", writes)
+	}
+}

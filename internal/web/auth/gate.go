@@ -29,8 +29,8 @@ const (
 
 // Policy is the content security policy of every response: nothing runs or
 // loads but the desk's own files.
-const Policy = "default-src 'none'; script-src 'self'; img-src 'self'; form-action 'self'; " +
-	"base-uri 'none'; frame-ancestors 'none'; style-src 'self'"
+const Policy = "default-src 'none'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; style-src 'self'"
 
 // A Handler answers a person who has signed in. If it returns an error, it must
 // have written nothing.
