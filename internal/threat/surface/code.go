@@ -41,7 +41,9 @@ type file struct {
 	src       []byte
 	tokens    span
 	functions []*function
-	guards    []guard.Guard
+	// closures are the handlers that are written where they are registered.
+	closures []*function
+	guards   []guard.Guard
 }
 
 type function struct {
@@ -241,6 +243,14 @@ func (f *file) text(s span) string {
 		text.Write(s[i].Text)
 	}
 	return text.String()
+}
+
+// closure records some tokens, of which there is at least one, as a handler without a name of its own.
+func (f *file) closure(name string, body span) *function {
+	lines := symbols.Function{Name: name, Start: int(body[0].Line), End: int(body[len(body)-1].Line)}
+	fn := &function{Function: lines, file: f, body: body, calls: body.calls()}
+	f.closures = append(f.closures, fn)
+	return fn
 }
 
 func (fn *function) place() Place { return Place{fn.file.path, fn.Start} }

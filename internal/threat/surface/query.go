@@ -15,7 +15,7 @@ func (m *Map) Reaching(path string, functions []string) (entries []*Entry, direc
 		return nil, false
 	}
 	var callers, inFile, callersOfFile []*Entry
-	for _, fn := range f.functions {
+	for _, fn := range slices.Concat(f.functions, f.closures) {
 		for _, e := range m.reachers[fn] {
 			own, named := slices.Contains(e.own, fn), slices.Contains(functions, fn.Name)
 			switch {

@@ -135,8 +135,7 @@ func (m *Map) route(f *file, name string, args []span, outer gate) {
 	handler := args[len(args)-1]
 	for _, arg := range slices.Backward(args[1:]) {
 		if isClosure(arg) {
-			lines := symbols.Function{Name: name, Start: int(arg[0].Line), End: int(arg[len(arg)-1].Line)}
-			handler, e.own = arg, []*function{{Function: lines, file: f, body: arg, calls: arg.calls()}}
+			handler, e.own = arg, []*function{f.closure(name, arg)}
 			break
 		}
 		if fn := m.handlerIn(f, arg); fn != nil && (e.own == nil || takesRequest(fn) && !takesRequest(e.own[0])) {

@@ -122,9 +122,7 @@ func (m *Map) findCommands(f *file) {
 			body = t.inside(i + 2)
 		}
 		if name, _, _ = strings.Cut(name, " "); name != "" && len(body) > 0 {
-			lines := symbols.Function{Name: name, Start: int(t[i].Line), End: int(body[len(body)-1].Line)}
-			own := &function{Function: lines, file: f, body: body, calls: body.calls()}
-			m.addService(&Entry{Kind: Command, Name: name, At: own.place(), own: []*function{own}}, gate{})
+			m.addService(&Entry{Kind: Command, Name: name, At: f.place(t[i:]), own: []*function{f.closure(name, body)}}, gate{})
 		}
 	}
 }

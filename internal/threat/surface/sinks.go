@@ -61,7 +61,7 @@ func (m *Map) outbound(files []*file) {
 	}
 	for _, f := range files {
 		from := len(m.Crossings)
-		for _, fn := range f.functions {
+		for _, fn := range slices.Concat(f.functions, f.closures) {
 			entries := slices.DeleteFunc(slices.Clone(m.reachers[fn]), func(e *Entry) bool { return e.Kind == Command })
 			for _, c := range fn.calls {
 				s := byCall[c.String()]

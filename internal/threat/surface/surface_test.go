@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"docket/internal/filetree"
@@ -110,9 +111,11 @@ def home():
     return 1
 `
 
+var guards = sync.OnceValue(guard.Builtin)
+
 func find(t testing.TB, path, source string) *surface.Map {
 	t.Helper()
-	m, err := surface.Find(t.Context(), filetree.FromMap(map[string][]byte{path: []byte(source)}), nil, guard.Builtin())
+	m, err := surface.Find(t.Context(), filetree.FromMap(map[string][]byte{path: []byte(source)}), nil, guards())
 	if err != nil {
 		t.Fatal(err)
 	}
