@@ -60,6 +60,7 @@ type Case struct {
 	Report     *Report     `json:"report,omitzero"`
 	Disclosure *Disclosure `json:"disclosure,omitzero"`
 	Finding    *Finding    `json:"finding,omitzero"`
+	Lead       *Lead       `json:"lead,omitzero"`
 }
 
 // Names returns the ref followed by the aliases.

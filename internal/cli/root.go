@@ -75,6 +75,7 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.historyCommand(),
 		a.checkCommand(),
 		a.fixesCommand(),
+		a.forkCommand(),
 		a.threatCommand(),
 		a.packetCommand(),
 	)

@@ -50,6 +50,7 @@ func (a *app) printFile(file *desk.File) {
 		a.printHead,
 		a.printText,
 		a.printFinding,
+		a.printLead,
 		a.printDisclosure,
 		a.printEvidence,
 		a.printIssue,

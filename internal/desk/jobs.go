@@ -29,6 +29,7 @@ func (d *Desk) jobs() []job {
 		{"disclosures", time.Hour, d.checkDisclosures},
 		{"findings", 10 * time.Minute, d.readFindings},
 		{reportJob, 5 * time.Minute, d.pollReports},
+		{historySource, 10 * time.Minute, d.followHistory},
 		{"notify", time.Minute, d.notify},
 	}
 }

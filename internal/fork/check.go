@@ -64,11 +64,16 @@ func (p *Pair) Check(ctx context.Context, choice Choice) ([]Finding, error) {
 		return nil, err
 	}
 	if !c.byHand {
-		slices.SortStableFunc(findings, func(a, b Finding) int {
-			return cmp.Or(slices.Index(Statuses(), a.Status)-slices.Index(Statuses(), b.Status), cmp.Compare(b.Score, a.Score))
-		})
+		Sort(findings)
 	}
 	return findings, nil
+}
+
+// Sort orders findings by status, and then the likeliest fix first.
+func Sort(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(slices.Index(Statuses(), a.Status)-slices.Index(Statuses(), b.Status), cmp.Compare(b.Score, a.Score))
+	})
 }
 
 func (p *Pair) choose(ctx context.Context, choice Choice) ([]*rank.Commit, error) {
@@ -169,7 +174,7 @@ func (f *Finding) weigh(taken taking) {
 	switch {
 	case taken.reason == "":
 		return
-	case f.plain:
+	case f.Plain:
 		f.Undone = taken.certain
 		taken.reason += ", but the old form is there now"
 	case taken.certain:

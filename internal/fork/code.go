@@ -194,7 +194,20 @@ func (c *code) place(tokens span) Place {
 // spelling returns the text of a token.
 func (c *code) spelling(token int) []byte { return c.content[c.spans[token].start:c.spans[token].end] }
 
-// tokenAt returns the first token that ends after an offset.
-func (c *code) tokenAt(offset int) int {
+// excerpt returns the text of some tokens, cut short.
+func (c *code) excerpt(tokens span) []byte {
+	text := c.content[c.spans[tokens.start].start:c.spans[tokens.end-1].end]
+	return bytes.ToValidUTF8(text[:min(len(text), maxLineBytes)], nil)
+}
+
+// tokenOnLine returns the first token on or after a line.
+func (c *code) tokenOnLine(number int) int {
+	offset := 0
+	for line := range bytes.Lines(c.content) {
+		if number--; number <= 0 {
+			break
+		}
+		offset += len(line)
+	}
 	return sort.Search(len(c.spans), func(i int) bool { return c.spans[i].end > offset })
 }

@@ -67,6 +67,7 @@ type Pair struct {
 	scope   lineage.Scope // of the fork
 	matcher *Matcher
 	log     []*gitstore.Commit // of the fork
+	unread  []string           // of the parent
 	remove  func()
 }
 
@@ -194,7 +195,7 @@ func (p *Pair) sharesHistory() bool {
 
 // Problems says, a line each, where the results so far are less than was asked for.
 func (p *Pair) Problems() []string {
-	problems := p.matcher.Unread()
+	problems := append(p.matcher.Unread(), p.unread...)
 	if p.Parent.Repo.Shallow() {
 		problems = append(problems, "the history is shallow, so older fixes are not seen")
 	}

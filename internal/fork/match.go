@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"docket/internal/filetree"
 )
 
 // A File is a file as it was before a fix and after it. An absent side is empty.
@@ -53,9 +55,9 @@ type Match struct {
 	Reasons []string `json:"reasons"`
 	// Sites holds those that decided first.
 	Sites []Site `json:"sites,omitempty"`
-	// plain is set if nearly all of the fix was found in just its old form, which
+	// Plain is set if nearly all of the fix was found in just its old form, which
 	// outweighs what history says.
-	plain bool
+	Plain bool `json:"-"`
 }
 
 // Thresholds, set on replayed fixes.
@@ -80,14 +82,9 @@ func (m *Matcher) Match(ctx context.Context, fix []File) (Match, error) {
 		return Match{Status: NotApplicable, Reasons: []string{"it changes no code in scope, apart from comments and layout"}}, nil
 	}
 	slices.SortStableFunc(sites, func(a, b *site) int { return cmp.Compare(b.weight, a.weight) })
-	search := search{Matcher: m, pairings: map[pairKey]*pairing{}}
-	var t tally
-	for _, s := range sites[:min(len(sites), maxSites)] {
-		seen, err := search.find(ctx, s)
-		if err != nil {
-			return Match{}, err
-		}
-		t.add(s, seen)
+	t, err := m.weighSites(ctx, fix, sites[:min(len(sites), maxSites)])
+	if err != nil {
+		return Match{}, err
 	}
 	match := t.match()
 	if match.Status == NotApplicable && slices.ContainsFunc(fix, func(f File) bool { return m.isUnread(f.Path) }) {
@@ -98,6 +95,35 @@ func (m *Matcher) Match(ctx context.Context, fix []File) (Match, error) {
 	}
 	return match, nil
 }
+
+func (m *Matcher) weighSites(ctx context.Context, fix []File, sites []*site) (t tally, err error) {
+	here, sightings := m.newSearch(), make([]sighting, len(sites))
+	for i, s := range sites {
+		if sightings[i], err = here.find(ctx, s); err != nil {
+			return t, err
+		}
+	}
+	mixed := slices.ContainsFunc(sightings, func(seen sighting) bool { return seen.lean <= oldLean })
+	before := map[string][]byte{}
+	for _, file := range fix {
+		before[cmp.Or(file.OldPath, file.Path)] = file.Before
+	}
+	unfixed := NewMatcher(filetree.FromMap(before), nil).newSearch()
+	for i, s := range sites {
+		// Code that the fix only moved or copied looks fixed in the unfixed parent too.
+		if mixed && sightings[i].lean >= fixedLean {
+			if seen, err := unfixed.find(ctx, s); err != nil {
+				return t, err
+			} else if seen.lean >= fixedLean {
+				continue
+			}
+		}
+		t.add(s, sightings[i])
+	}
+	return t, nil
+}
+
+func (m *Matcher) newSearch() search { return search{m, map[pairKey]*pairing{}} }
 
 type pairKey struct {
 	change *fileChange
@@ -199,7 +225,7 @@ func (t *tally) status() Status {
 
 func (t *tally) match() Match {
 	m := Match{Status: t.status(), Sites: t.sites}
-	m.plain = m.Status == Missing && t.plain >= 0.7*(t.old+t.fixed+t.other+t.absent)
+	m.Plain = m.Status == Missing && t.plain >= 0.7*(t.old+t.fixed+t.other+t.absent)
 	order := []Form{OldForm, OtherForm, FixedForm, NoForm}
 	if m.Status == Present {
 		order = []Form{FixedForm, OldForm, OtherForm, NoForm}

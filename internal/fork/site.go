@@ -54,7 +54,7 @@ func (s *site) weigh() float64 {
 		c, tokens = s.change.before, s.old
 	}
 	if isImport(c, tokens.start) && isImport(c, tokens.end-1) {
-		return weight / 5
+		return weight / 10
 	}
 	return weight
 }
@@ -122,15 +122,14 @@ func (s *site) sight(p *pairing) (best sighting) {
 		if seen.rating() <= best.rating() {
 			continue
 		}
-		nearer := 0
-		if found[1].score > found[0].score {
-			nearer = 1
+		nearer := forms[0]
+		if seen.lean = s.lean(found[1].score - found[0].score); seen.lean > 0 {
+			nearer = forms[1]
 		}
-		seen.lean = s.lean(found[1].score - found[0].score)
-		seen.at = forms[nearer].locate(p, region)
+		seen.at = nearer.locate(p, region)
 		best = seen
 	}
-	if best.lean < 0 && s.movedWithin(p) {
+	if best.lean < 0 && best.likeness < 1 && s.movedWithin(p) {
 		best.lean = 0
 	}
 	return best
@@ -150,20 +149,26 @@ func (f form) locate(p *pairing, region span) span {
 	return span{last - (end - f.edited.start), last}.widen(0, len(p.own))
 }
 
-// lean scales the lead of the fixed form over the old by the lead that the winner
-// has in the parent's own file.
+// lean scales the lead of the fixed form over the old by the leads that it has in
+// the parent's own file, before the fix and after it.
 func (s *site) lean(lead int) float64 {
 	before, after := form{s.change.before.symbols, s.old}, form{s.change.after.symbols, s.new}
-	winner, loser := after, before
-	if lead < 0 {
-		winner, loser = before, after
+	leadAtHome := func(home, other form) float64 {
+		text := cut(home.sequence, s.region(home.edited.start, len(home.sequence)))
+		return float64(sameScore*len(home.tokens(contextSize)) - align(other.tokens(contextSize), text, nil).score)
 	}
-	home := cut(winner.sequence, s.region(winner.edited.start, len(winner.sequence)))
-	full := sameScore*len(winner.tokens(contextSize)) - align(loser.tokens(contextSize), home, nil).score
-	if full <= 0 {
+	low, high, even := -leadAtHome(before, after), leadAtHome(after, before), 0.0
+	if high <= low {
 		return 0
 	}
-	return max(-1, min(1, float64(lead)/float64(full)))
+	// In a list of like entries, the longer form leads on both sides.
+	if low >= 0 || high <= 0 {
+		even = (low + high) / 2
+	}
+	if float64(lead) < even {
+		return max(-1, (float64(lead)-even)/(even-low))
+	}
+	return min(1, (float64(lead)-even)/(high-even))
 }
 
 // A spot is where a site may start in a file of the fork.
