@@ -176,10 +176,7 @@ func (d *Desk) change(ctx context.Context, who Person, names []string, apply edi
 				outcome.Offered = append(outcome.Offered, who.visible(proposed(effects))...)
 			}
 		}
-		if len(moves) == 0 {
-			return nil
-		}
-		return lastMoves.Put(ctx, tx, string(who.Name), moves)
+		return rememberMoves(ctx, tx, who, moves)
 	})
 	if err != nil || len(ids) == 0 {
 		return Outcome{}, err

@@ -20,7 +20,7 @@ func (d *Desk) CanReply(c *cases.Case) bool {
 
 // Overrides lists the classes that [Desk.Override] takes for the case.
 func (f *File) Overrides() []cases.Class {
-	return slices.DeleteFunc(cases.Classes(), func(class cases.Class) bool { return !triaged(f.Case) || !class.Fits(f.Case.Kind) })
+	return slices.DeleteFunc(cases.Classes(), func(class cases.Class) bool { return !triaged(f.Case) || !class.Fits(f.Kind) })
 }
 
 // Proposed lists the effects that [Desk.Approve] would send.

@@ -37,6 +37,14 @@ type move struct {
 // lastMoves holds each person's latest decision or reopening, under their name.
 const lastMoves ledger.Topic[[]move] = "last-move"
 
+// rememberMoves leaves the last moves alone for a change that made none, such as a note.
+func rememberMoves(ctx context.Context, tx *ledger.Tx, who Person, moves []move) error {
+	if len(moves) == 0 {
+		return nil
+	}
+	return lastMoves.Put(ctx, tx, string(who.Name), moves)
+}
+
 func (s standing) differsFrom(c *cases.Case) bool {
 	return s.State != c.State || s.Decision != c.Decision
 }

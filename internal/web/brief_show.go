@@ -32,7 +32,7 @@ func (s *Server) showBrief(w http.ResponseWriter, r *http.Request, who desk.Pers
 	slices.SortStableFunc(briefing.Claims, func(a, b cases.Claim) int {
 		return slices.Index(statuses, a.Status) - slices.Index(statuses, b.Status)
 	})
-	return render(s, w, r, who, view{template: "brief", Title: "Brief on " + file.Case.Label(), Section: "inbox"}, briefPage{file.Case, briefing})
+	return render(s, w, r, who, view{template: "brief", Title: "Brief on " + file.Label(), Section: "inbox"}, briefPage{file.Case, briefing})
 }
 
 // HasBrief reports whether the case has a brief to show.

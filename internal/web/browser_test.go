@@ -224,7 +224,7 @@ func decideInTheInbox(b *tab) {
 	b.press("d" + kb.Escape + "j")
 	b.submit("oit is not ours" + kb.Enter)
 	b.wantState(cases.Open, refs[2])
-	if d := b.file(refs[3]).Case.Decision; d == nil || d.Disposition.Clause != "it is not ours" || d.By != "maintainer" {
+	if d := b.file(refs[3]).Decision; d == nil || d.Disposition.Clause != "it is not ours" || d.By != "maintainer" {
 		b.t.Errorf("the decision is %+v", d)
 	}
 	b.submit("u")

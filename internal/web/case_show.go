@@ -50,29 +50,29 @@ func (s *Server) showCase(w http.ResponseWriter, r *http.Request, who desk.Perso
 	if err != nil {
 		return err
 	}
-	p := &casePage{File: file, Words: file.Case.Matches(), Step: nextStep(file), CanReply: s.desk.CanReply(file.Case)}
+	p := &casePage{File: file, Words: file.Matches(), Step: nextStep(file), CanReply: s.desk.CanReply(file.Case)}
 	if p.Related, err = s.desk.Related(ctx, who, file.Case); err != nil {
 		return err
 	}
-	if file.Case.Disclosure != nil {
-		story, err := s.desk.Timeline(ctx, who, file.Case.ID.String())
+	if file.Disclosure != nil {
+		story, err := s.desk.Timeline(ctx, who, file.ID.String())
 		if err != nil {
 			return err
 		}
 		p.Milestones = story.Events
 	}
-	if p.trail, err = s.trailOf(ctx, who, file.Case.ID, r.URL.Query()); err != nil {
+	if p.trail, err = s.trailOf(ctx, who, file.ID, r.URL.Query()); err != nil {
 		return err
 	}
-	return render(s, w, r, who, view{template: "case", Title: file.Case.Label(), Section: "inbox"}, p)
+	return render(s, w, r, who, view{template: "case", Title: file.Label(), Section: "inbox"}, p)
 }
 
 // Heading is the title, unless that was cut from the text and would only repeat it.
 func (p *casePage) Heading() string {
-	if strings.HasPrefix(escape.Line(p.Case.Body), strings.TrimSuffix(escape.Line(p.Case.Title), "…")) {
-		return p.Case.Ref
+	if strings.HasPrefix(escape.Line(p.Body), strings.TrimSuffix(escape.Line(p.Title), "…")) {
+		return p.Ref
 	}
-	return p.Case.Title
+	return p.Title
 }
 
 // Others lists the effects but for a draft that the page offers for editing.
@@ -83,7 +83,7 @@ func (p *casePage) Others(editing bool) []*cases.Effect {
 
 // Merged reports whether the log has events of other cases.
 func (p *casePage) Merged() bool {
-	return slices.ContainsFunc(p.Log, func(e cases.Event) bool { return e.Case != p.Case.ID })
+	return slices.ContainsFunc(p.Log, func(e cases.Event) bool { return e.Case != p.ID })
 }
 
 func (s *Server) trailOf(ctx context.Context, who desk.Person, id cases.ID, params url.Values) (trail, error) {
@@ -116,7 +116,7 @@ func (s *Server) trailOf(ctx context.Context, who desk.Person, id cases.ID, para
 }
 
 func nextStep(file *desk.File) step {
-	c, sent := file.Case, file.Case.Disclosure
+	c, sent := file.Case, file.Disclosure
 	decide := func(label, line string) step {
 		return step{Label: label, Action: "decide", Field: "outcome", Value: line}
 	}

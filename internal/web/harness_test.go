@@ -136,7 +136,7 @@ func (s *site) file(name string) *desk.File {
 func (s *site) wantState(want cases.State, names ...string) {
 	s.t.Helper()
 	for _, name := range names {
-		if got := s.file(name).Case.State; got != want {
+		if got := s.file(name).State; got != want {
 			s.t.Errorf("%s is %s, want %s", name, got, want)
 		}
 	}

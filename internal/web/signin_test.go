@@ -118,7 +118,7 @@ func TestSignInWithGitHub(t *testing.T) {
 	v.get("/cases/D-1").want(http.StatusUnauthorized, "Continue with GitHub", "then=%2fcases%2fD-1")
 	v.get("/signin/github?then=/cases/D-1").want(http.StatusOK, "Next step")
 	v.do("decide", s.handles(refs...), "outcome", "fixed").want(http.StatusOK)
-	if by := s.file(refs[0]).Case.Decision.By; by != "Maintainer" {
+	if by := s.file(refs[0]).Decision.By; by != "Maintainer" {
 		t.Errorf("decided by %q", by)
 	}
 

@@ -52,7 +52,7 @@ func TestUndoRestoresWhatWasThere(t *testing.T) {
 		if c := s.file("D-1").Case; c.State != cases.Open || c.Suggestion == nil {
 			t.Errorf("D-1 is %s, with the suggestion %v", c.State, c.Suggestion)
 		}
-		if d := s.file("D-2").Case.Decision; d == nil || d.By != operator.Name || d.Disposition.Outcome != cases.DeferredUntil {
+		if d := s.file("D-2").Decision; d == nil || d.By != operator.Name || d.Disposition.Outcome != cases.DeferredUntil {
 			t.Errorf("D-2 has the decision %+v", d)
 		}
 		s.wantState(cases.Filtered, "D-3")
