@@ -66,6 +66,7 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.modelsCommand(),
 		a.importCommand(),
 		a.exportCommand(),
+		a.reportCommand(),
 		a.disclosuresCommand(),
 		a.serveCommand(),
 		a.mcpCommand(),

@@ -11,11 +11,17 @@ import (
 const (
 	// phraseShare and codeShare are what a shared pair of words and a shared name
 	// from the code add, as a part of the weight of their words.
-	phraseShare = 0.25
+	phraseShare = 0.5
 	codeShare   = 0.5
 	// unseenWeight stands for the weight of a word that the subject lacks, which
 	// was not looked up.
-	unseenWeight = 3.0
+	unseenWeight = 0.35
+	impliedShare = 0.6
+	repeatShare  = 0.4
+	prominence   = 1.45
+	sharpness    = 1.3
+	votePower    = 2.0
+	titleShare   = 0.5
 	shown        = 6
 )
 
@@ -30,41 +36,66 @@ func (q *query) weight(stem string) float64 { return q.weights[stem] * emphasis(
 // emphasis grows slowly with a word's count.
 func emphasis(u use) float64 {
 	if u.count == 0 {
-		return 0
+		return impliedShare
 	}
-	return 1 + 0.4*math.Log(float64(u.count))
+	e := 1 + repeatShare*math.Log(float64(u.count))
+	if u.prominent {
+		e *= prominence
+	}
+	return e
 }
 
-// compare is the cosine of the two texts' weighted words, raised by the phrases and
-// the code that they share.
 func (q *query) compare(c *cases.Case) Match {
 	other := textOf(c)
+	score := q.cosine(other)
+	// A case's title sums it up, whatever else its text goes on about.
+	if other.title != nil {
+		score += titleShare * max(0, q.cosine(*other.title)-score)
+	}
+	code, _ := q.sharedCode(other)
+	// Rounding keeps the order of a map from deciding between equals.
+	return Match{Case: c, Likeness: math.Round(1e4*math.Tanh(score)) / 1e4, Code: code[:min(len(code), shown)], Words: q.sharedWords(other)}
+}
+
+// cosine is that of the two texts' weighted words, raised by the phrases and the
+// code that they share.
+func (q *query) cosine(other text) float64 {
 	var shared, ours, theirs float64
-	var stems []string
 	for stem, weight := range q.weights {
-		ours += q.weight(stem) * emphasis(q.uses[stem])
-		if u, ok := other.uses[stem]; ok {
-			shared += q.weight(stem) * emphasis(u)
-			theirs += (weight - unseenWeight) * emphasis(u) * emphasis(u)
+		ours += weight * square(emphasis(q.uses[stem]))
+	}
+	for stem, u := range other.uses {
+		weight, ok := q.weights[stem]
+		if !ok {
+			theirs += unseenWeight * square(emphasis(u))
+			continue
+		}
+		shared += q.weight(stem) * emphasis(u)
+		theirs += weight * square(emphasis(u))
+	}
+	if shared == 0 {
+		return 0
+	}
+	_, code := q.sharedCode(other)
+	return (shared + phraseShare*q.sharedPhrases(other) + codeShare*code) / math.Sqrt(ours*theirs)
+}
+
+func square(x float64) float64 { return x * x }
+
+// sharedWords returns the weightiest words that both texts spell out.
+func (q *query) sharedWords(other text) []string {
+	var stems []string
+	for stem := range q.weights {
+		if q.uses[stem].count > 0 && other.uses[stem].count > 0 {
 			stems = append(stems, stem)
 		}
 	}
-	for _, u := range other.uses {
-		theirs += unseenWeight * emphasis(u) * emphasis(u)
-	}
-	if shared == 0 {
-		return Match{Case: c}
-	}
-	code, codeWeight := q.sharedCode(other)
-	cosine := (shared + phraseShare*q.sharedPhrases(other) + codeShare*codeWeight) / math.Sqrt(ours*theirs)
-
 	slices.SortFunc(stems, func(a, b string) int { return cmp.Or(cmp.Compare(q.weight(b), q.weight(a)), cmp.Compare(a, b)) })
-	words := stems[:min(len(stems), shown)]
-	for i, stem := range words {
-		words[i] = q.uses[stem].word
+	words := make([]string, min(len(stems), shown))
+	for i := range words {
+		words[i] = q.uses[stems[i]].word
 	}
-	// Rounding keeps the order of a map from deciding between equals.
-	return Match{Case: c, Likeness: math.Round(1e4*math.Tanh(cosine)) / 1e4, Code: code[:min(len(code), shown)], Words: words}
+	return words
 }
 
 func (q *query) sharedPhrases(other text) (weight float64) {

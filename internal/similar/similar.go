@@ -27,7 +27,7 @@ const (
 
 const (
 	// related is the least likeness that is worth a look.
-	related = 0.1
+	related = 0.01
 	// A likely duplicate is this much alike, or less so but well ahead of the rest.
 	same, alike, lead = 0.75, 0.3, 1.25
 )
@@ -79,7 +79,7 @@ func Find(ctx context.Context, index Index, s Subject) ([]Match, error) {
 		holders = slices.DeleteFunc(holders, func(id cases.ID) bool { return id == s.Self })
 		q.weights[stem] = rarity(len(holders), tally.Count("", ""), common)
 		for _, id := range holders {
-			votes[id] += q.weight(stem)
+			votes[id] += math.Pow(q.weight(stem), votePower)
 		}
 	}
 
@@ -110,5 +110,5 @@ func rarity(holders, total int, common bool) float64 {
 	}
 	// In a small ledger every word would seem common, or none.
 	const fewest = 50
-	return math.Log(float64(max(total, fewest)+1) / (float64(holders) + 1))
+	return math.Pow(math.Log(float64(max(total, fewest)+1)/(float64(holders)+1))/4, sharpness)
 }
