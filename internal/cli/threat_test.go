@@ -137,7 +137,7 @@ func TestThreatModelOfAForkInAPlainFolder(t *testing.T) {
 	wantText(t, o.run(0, "threat-model", "client").stdout, "T3 readme-phrase")
 	wantText(t, o.read(threatFile), "parent detected, not cloned", "none (plain folder")
 	o.threatModel(0, "client", "--parent", parent.Dir)
-	wantText(t, o.read(threatFile), "parent@"+fix[:10], "**Inherited code**", "1 look missing")
+	wantText(t, o.read(threatFile), "parent@"+fix[:10], "**Inherited code**", "1 missing")
 	o.threatModel(0, "client", "--check")
 	o.threatModel(1, "client", "--parent", "nowhere", "--out", "other")
 	o.threatModel(2, "client", "--out", "client")

@@ -41,6 +41,7 @@ func (r *threatRun) readEvidence(ctx context.Context) error {
 	past := threat.Input{Name: "History", Kind: "history", Via: "collector and ranking", Status: "not collected, since no trigger fired"}
 	at := len(r.material.Inputs)
 	var provenance history.Provenance
+	var parentLeads []string
 	switch {
 	case folder != nil:
 		past.Status, provenance = "a plain folder has none", folder.Provenance
@@ -50,6 +51,7 @@ func (r *threatRun) readEvidence(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		parentLeads = commitsToCheck(report.Fork)
 		past.Reference, provenance = path.Join(path.Base(history.DefaultOut), history.MarkdownFile), report.Provenance
 		past.Status = fmt.Sprintf("commits in scope: %d; likely fixes: %d; objects not read: %d", report.CommitsInScope, len(report.Fixes), len(report.Unread))
 	}
@@ -58,7 +60,7 @@ func (r *threatRun) readEvidence(ctx context.Context) error {
 	}
 	r.material.Inputs = slices.Insert(r.material.Inputs, at, past)
 	if r.Parent != "" {
-		return r.checkParent(ctx)
+		return r.checkParent(ctx, parentLeads)
 	}
 	if len(found.Fork) > 0 {
 		r.noteSignOfParent(provenance)
@@ -123,7 +125,7 @@ func (r *threatRun) addInputs(read []inputs.Input, store bool) {
 		for _, finding := range findings {
 			if !cited[finding.ID] || !strings.HasPrefix(finding.ID, "CVE-") && !strings.HasPrefix(finding.ID, "GHSA-") {
 				cited[finding.ID] = true
-				r.material.Evidence = append(r.material.Evidence, finding.Evidence(r.material.Surface, kind+" in "+document.Quote(strings.NewReplacer("(", "", ")", "").Replace(row.Name))))
+				r.material.Evidence = append(r.material.Evidence, finding.Evidence(r.material.Surface, kind+" in "+document.Quote(row.Name)))
 			}
 		}
 		if store && in.StoredAs != "" {

@@ -3,20 +3,47 @@ package desk
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"docket/internal/fork"
+	"docket/internal/history"
 	"docket/internal/history/shown"
+	"docket/internal/rank"
 	"docket/internal/threat"
 	"docket/internal/threat/surface"
 )
 
-// checkParent takes as evidence the parent's fixes that the target may lack. A
+// commitsToCheck returns the parent's commits whose guards the collector found
+// absent, and those that it found announced. The fork may be nil.
+func commitsToCheck(parent *history.Fork) []string {
+	const most = 40
+	if parent == nil {
+		return nil
+	}
+	var refs []history.CommitRef
+	for _, row := range parent.Absent() {
+		refs = append(refs, row.CommitRef)
+	}
+	for _, row := range parent.Announced {
+		refs = append(refs, row.CommitRef)
+	}
+	var ids []string
+	for _, ref := range refs {
+		if id := ref.ID.String(); len(ids) < most && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// checkParent takes as evidence the parent's likely fixes, and some further commits,
+// that the target may lack. A
 // parent that cannot be read does not end the run: its row says what happened.
-func (r *threatRun) checkParent(ctx context.Context) error {
+func (r *threatRun) checkParent(ctx context.Context, further []string) error {
 	r.material.Inherited = &threat.Inherited{Parent: shown.URL(r.Parent)}
 	row := threat.Input{Name: "Parent", Kind: "parent", Reference: r.material.Inherited.Parent, Via: viaParent, Status: "given, not cloned (offline)"}
 	if !r.Offline || !fork.IsURL(r.Parent) {
-		if err := r.compareWithParent(ctx, &row); err != nil {
+		if err := r.compareWithParent(ctx, &row, further); err != nil {
 			row.Status, r.result.Failed = shown.URLs("not used: "+err.Error()), true
 			r.result.Problems = append(r.result.Problems, "the fork check did not run: "+shown.URLs(err.Error()))
 		}
@@ -25,7 +52,7 @@ func (r *threatRun) checkParent(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (r *threatRun) compareWithParent(ctx context.Context, row *threat.Input) error {
+func (r *threatRun) compareWithParent(ctx context.Context, row *threat.Input, further []string) error {
 	opts := fork.Options{Repo: r.tree.Dir, Pin: r.Pin, Paths: r.Paths, Parent: r.Parent, ParentPaths: r.ParentPaths, Import: r.Import, Guards: r.guards, Getenv: r.Getenv}
 	if !fork.IsURL(r.Parent) {
 		opts.Parent = r.abs(r.Parent)
@@ -39,6 +66,16 @@ func (r *threatRun) compareWithParent(ctx context.Context, row *threat.Input) er
 	if err != nil {
 		return err
 	}
+	further = slices.DeleteFunc(further, func(id string) bool {
+		return slices.ContainsFunc(findings, func(f fork.Finding) bool { return f.ID.String() == id })
+	})
+	if len(further) > 0 {
+		more, err := pair.Check(ctx, fork.Choice{Commits: further})
+		if err != nil {
+			return err
+		}
+		findings = append(findings, more...)
+	}
 	inherited := r.material.Inherited
 	if inherited.Checked = true; pair.Point != nil {
 		inherited.Point = pair.Point.ID.Short()
@@ -47,7 +84,7 @@ func (r *threatRun) compareWithParent(ctx context.Context, row *threat.Input) er
 		switch finding.Status {
 		case fork.Missing:
 			inherited.Missing++
-			r.material.Evidence = append(r.material.Evidence, parentEvidence(finding, "parent's fix, looks missing here", 100))
+			r.material.Evidence = append(r.material.Evidence, parentEvidence(finding, "parent's fix, looks missing here", finding.Score+rank.LikelyScore))
 		case fork.Unsure:
 			inherited.Unsure++
 			r.material.Evidence = append(r.material.Evidence, parentEvidence(finding, "parent's fix, unsure here", finding.Score))
@@ -66,7 +103,7 @@ func (r *threatRun) compareWithParent(ctx context.Context, row *threat.Input) er
 }
 
 func parentEvidence(finding fork.Finding, remark string, weight float64) threat.Evidence {
-	ev := threat.Evidence{ID: "parent@" + finding.ID.Short(), Aliases: finding.Advisories, Remark: remark, Class: finding.Class, Weight: weight}
+	ev := threat.Evidence{ID: "parent@" + finding.ID.Short(), Aliases: finding.Advisories, Remark: remark, Subject: finding.Subject, Class: finding.Class, Weight: weight}
 	for _, site := range finding.Sites {
 		if site.Fork == nil || site.Form == fork.FixedForm {
 			continue

@@ -59,7 +59,7 @@ func evidenceOf(c *rank.Commit, remark string) (Evidence, bool) {
 	if remark == "" && fate == "" || len(c.Files) == 0 || len(c.Files) > maxFixFiles && len(c.Ties) == 0 {
 		return Evidence{}, false
 	}
-	ev := Evidence{ID: "target@" + c.ID.Short(), Aliases: c.Named(), Class: c.Class(), Weight: c.Score, Remark: remark, Sites: sitesOf(c), Changed: c.Functions()}
+	ev := Evidence{ID: "target@" + c.ID.Short(), Aliases: c.Named(), Class: c.Class(), Weight: c.Score, Remark: remark, Subject: c.Subject(), Sites: sitesOf(c), Changed: c.Functions()}
 	if remark == "" {
 		ev.Remark, ev.Class, ev.Weight = fate, rank.ClassOf(row.Class), min(float64(row.Score)/2, rank.LikelyScore-1)
 		ev.Sites = slices.DeleteFunc(ev.Sites, func(s Site) bool { return s.Path != row.Path && !slices.Contains(row.Paths, s.Path) })

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"docket/internal/escape"
 	"docket/internal/rank"
+	"docket/internal/redact"
 	"docket/internal/threat/document"
 	"docket/internal/threat/surface"
 )
@@ -31,11 +33,14 @@ type goal struct {
 
 // wish words a goal so that it still stands once each instance is patched.
 func wish(class rank.Class, onChain bool) string {
-	if onChain && class == rank.Authorization {
+	switch {
+	case !onChain:
+	case class == rank.Authorization:
 		return "get a false account, or a caller without the right, accepted by"
-	}
-	if onChain && class == rank.Concurrency {
-		return "re-enter, while its state is half updated,"
+	case class == rank.Concurrency:
+		return "call back in, while state is half updated, during"
+	case class == rank.DenialOfService:
+		return "lock funds, or make others' calls fail, in"
 	}
 	return cmp.Or(map[rank.Class]string{
 		rank.Arithmetic:         "gain from an overflow, a truncation or the direction of rounding in",
@@ -267,5 +272,10 @@ func (ev Evidence) cited() string {
 	if strings.Contains(id, "://") {
 		id = document.QuoteWhole(id)
 	}
-	return fmt.Sprintf("%s (%s)", strings.Join(append([]string{id}, ev.Aliases...), " "), ev.Remark)
+	const maxSubject = 72
+	remark := ev.Remark
+	if ev.Subject != "" {
+		remark += ": " + document.Quote(escape.Truncate(redact.Secrets(ev.Subject), maxSubject))
+	}
+	return fmt.Sprintf("%s (%s)", strings.Join(append([]string{id}, ev.Aliases...), " "), remark)
 }

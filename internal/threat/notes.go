@@ -50,13 +50,15 @@ func (d *drafter) noteInherited() {
 	switch in := d.Inherited; {
 	case in == nil:
 	case in.Checked:
-		point := "at a commit that was not found"
+		point, fixes := "at a commit that is UNKNOWN (`--import` helps to find it)", "No fix of the parent was found that applies here, which does not show that there is none."
 		if in.Point != "" {
 			point = "at parent@" + in.Point
 		}
-		d.note("inherited", "%sthis code left %s %s. Of the parent's likely fixes since, %d look missing, %d are unsure and %d are present. "+
-			"A flaw that the parent had then is here too, unless it was fixed; an audit of the parent does not cover what changed since.",
-			start, document.Quote(in.Parent), point, in.Missing, in.Unsure, in.Present)
+		if in.Missing+in.Unsure+in.Present > 0 {
+			fixes = fmt.Sprintf("Of the parent's fixes that apply here: %d missing, %d unsure, %d present; each is a lead to verify.", in.Missing, in.Unsure, in.Present)
+		}
+		d.note("inherited", "%sthis code left %s %s. %s A flaw that the parent had then is here too, unless it was fixed; an audit of the parent does not cover what changed since.",
+			start, document.Quote(in.Parent), point, fixes)
 	case in.Parent != "":
 		d.note("inherited", "%s%s is named as the parent, and was not read. Which of its fixes this code lacks is %s.", start, document.Quote(in.Parent), document.Unknown)
 	default:

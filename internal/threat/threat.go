@@ -71,7 +71,9 @@ type Evidence struct {
 	Aliases []string
 	// Remark says what kind of sign it is, in our own words.
 	Remark string
-	Class  rank.Class
+	// Subject is that of a commit.
+	Subject string
+	Class   rank.Class
 	// Sites are where it points, most telling first.
 	Sites []Site
 	// Changed names every function that a commit changed, at its sites or not.
@@ -103,7 +105,7 @@ type Inherited struct {
 	Sign   *surface.Place
 	// Point is the parent's commit at which the two parted, if that was found.
 	Point string
-	// Checked is set if the parent was read. The counts are of its likely fixes.
+	// Checked is set if the parent was read. The counts are of the fixes that were checked.
 	Checked                  bool
 	Missing, Unsure, Present int
 }

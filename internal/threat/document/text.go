@@ -142,6 +142,7 @@ func IDs(cell string) []string {
 func Evidence(cell string) []string {
 	var items []string
 	depth := 0
+	cell = rewrite(cell, func(s string) string { return s }, strings.NewReplacer("(", "", ")", "").Replace)
 	bare := strings.Map(func(r rune) rune {
 		switch {
 		case r == '(':

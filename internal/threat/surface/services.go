@@ -73,10 +73,17 @@ func kindOf(fn *function) Kind {
 		return ""
 	case takesRequest(fn), lang == symbols.C && strings.HasSuffix(fn.Name, "Command") && len(fn.params.split(",")) == 1:
 		return Handler
-	case len(fn.params) > 1 && fn.End-fn.Start >= 8 && says(fn.Name, "parse decode unmarshal deserialize unpack untar unzip"):
+	case takesInput(fn) && (fn.End-fn.Start >= leastParserLines || says(fn.file.stem(), "parser")) && says(fn.Name, "parse decode unmarshal deserialize unpack untar unzip"):
 		return Parser
 	}
 	return ""
+}
+
+// leastParserLines is the length below which a parser only passes its input on.
+const leastParserLines = 8
+
+func takesInput(fn *function) bool {
+	return len(fn.params) > 1 || len(fn.params) == 1 && !fn.params.has("self", "void")
 }
 
 // takesRequest reports whether a function has the signature of a request's handler.
