@@ -143,7 +143,7 @@ func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {
 	return cmp.Or(a.printThreatDraft(draft), failedIf(draft.Failed))
 }
 
-// printThreatDraft prints counts and ids only, and so is fit for the log of a CI job.
+// printThreatDraft prints counts, ids and names from the code, and so is fit for the log of a CI job.
 func (a *app) printThreatDraft(d *desk.ThreatDraft) error {
 	if a.json {
 		return emit(a.out, d)

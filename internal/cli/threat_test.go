@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"docket/internal/config"
 	"docket/internal/desk"
 	"docket/internal/gitstore/gittest"
 	"docket/internal/threat"
@@ -163,4 +164,33 @@ func TestThreatModelOfNoCodePassesItsCheck(t *testing.T) {
 	o.threatModel(0, "client")
 	wantText(t, o.read(threatFile), "UNKNOWN — how the code is reached")
 	o.threatModel(0, "client", "--check")
+}
+
+func TestDeskServesTheLatestThreatModel(t *testing.T) {
+	t.Parallel()
+	repo, _ := bankRepository(t)
+	o := newOffice(t, "")
+	workspace, err := config.Load(t.Context(), config.Options{Dir: o.dir, Getenv: func(name string) string { return o.env[name] }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := desk.Open(t.Context(), workspace, desk.Options{Create: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer d.Close()
+	if model, err := d.ThreatModel(desk.Person{}); model != nil || err != nil {
+		t.Errorf("before a draft: %v, %v", model, err)
+	}
+	o.threatModel(0, repo.Dir, "--out", "audit_9")
+	o.threatModel(0, repo.Dir, "--out", "audit_10")
+	model, err := d.ThreatModel(desk.Person{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, model.Markdown, "| Audit # | 10 |")
+	wantNoText(t, model.Markdown, "<!--")
+	if model, _ := d.ThreatModel(desk.Person{PublicOnly: true}); model != nil {
+		t.Error("the model is shown to one who sees only public text")
+	}
 }

@@ -81,20 +81,24 @@ func (r *threatRun) compareWithParent(ctx context.Context, row *threat.Input, fu
 		inherited.Point = pair.Point.ID.Short()
 	}
 	for _, finding := range findings {
+		change := "parent's change"
+		if finding.Score >= rank.LikelyScore || len(finding.Advisories) > 0 {
+			change = "parent's likely fix"
+		}
 		switch finding.Status {
 		case fork.Missing:
 			inherited.Missing++
-			r.material.Evidence = append(r.material.Evidence, parentEvidence(finding, "parent's fix, looks missing here", finding.Score+rank.LikelyScore))
+			r.material.Evidence = append(r.material.Evidence, parentEvidence(finding, change+", looks missing here", finding.Score+rank.LikelyScore))
 		case fork.Unsure:
 			inherited.Unsure++
-			r.material.Evidence = append(r.material.Evidence, parentEvidence(finding, "parent's fix, unsure here", finding.Score))
+			r.material.Evidence = append(r.material.Evidence, parentEvidence(finding, change+", unsure here", finding.Score))
 		case fork.Present:
 			inherited.Present++
 		case fork.NotApplicable:
 		}
 	}
 	row.Reference += " @ " + pair.Parent.Pin.ID.String()
-	row.Status = fmt.Sprintf("fixes checked: %d; see bootstrap/fork.json", len(findings))
+	row.Status = fmt.Sprintf("commits checked: %d; see bootstrap/fork.json", len(findings))
 	if pair.Parent.Repo.Shallow() {
 		row.Status += "; shallow"
 	}

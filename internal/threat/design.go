@@ -69,7 +69,7 @@ func mentioned(m *surface.Map, text string) []*surface.Entry {
 	for _, word := range surface.Identifiers(text) {
 		words[surface.Snake(word)] = true
 	}
-	for _, word := range strings.Fields(text) {
+	for word := range strings.FieldsSeq(text) {
 		words[strings.Trim(word, "`'\".,;()")] = true
 	}
 	return slices.DeleteFunc(slices.Clone(m.Entries), func(e *surface.Entry) bool {

@@ -55,7 +55,7 @@ func (d *drafter) noteInherited() {
 			point = "at parent@" + in.Point
 		}
 		if in.Missing+in.Unsure+in.Present > 0 {
-			fixes = fmt.Sprintf("Of the parent's fixes that apply here: %d missing, %d unsure, %d present; each is a lead to verify.", in.Missing, in.Unsure, in.Present)
+			fixes = fmt.Sprintf("Of the parent's fixes and guard changes that apply here: %d missing, %d unsure, %d present; each is a lead to verify.", in.Missing, in.Unsure, in.Present)
 		}
 		d.note("inherited", "%sthis code left %s %s. %s A flaw that the parent had then is here too, unless it was fixed; an audit of the parent does not cover what changed since.",
 			start, document.Quote(in.Parent), point, fixes)

@@ -3,6 +3,7 @@ package document
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -69,7 +70,7 @@ func parseCitation(text string) (Citation, bool) {
 	c.Last = max(c.Last, c.Line)
 	// A host and port have the same form.
 	_, extension, _ := strings.Cut(c.Path[strings.LastIndex(c.Path, "."):], ".")
-	known := symbols.LanguageOf(c.Path) != symbols.Unknown || strings.Contains(" md txt toml json yml yaml proto sql sh html vy move ", " "+extension+" ")
+	known := symbols.LanguageOf(c.Path) != symbols.Unknown || slices.Contains(strings.Fields("md txt toml json yml yaml proto sql sh html vy move"), extension)
 	return c, known || strings.Contains(c.Path, "/")
 }
 

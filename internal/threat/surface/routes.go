@@ -68,46 +68,61 @@ func verbOf(name string) (string, bool) {
 	return "", name == "RequestMapping"
 }
 
+// A router follows the groups of routes through one file.
+type router struct {
+	*Map
+	file *file
+	// nested holds the groups whose closures are open, and named those in variables.
+	nested []mount
+	named  map[string]mount
+}
+
 // findRoutes records the routes that a file registers by calls, with the prefixes
 // and middleware of their groups.
 func (m *Map) findRoutes(f *file) {
 	t := f.tokens
-	nested, named := []mount{{end: len(t)}}, map[string]mount{}
+	r := router{m, f, []mount{{end: len(t)}}, map[string]mount{}}
 	for i := range t {
-		for i > nested[len(nested)-1].end {
-			nested = nested[:len(nested)-1]
+		for i > r.nested[len(r.nested)-1].end {
+			r.nested = r.nested[:len(r.nested)-1]
 		}
 		// A variable of one function is not that of the next.
 		if f.lang == symbols.Go && t[i].Is("func") && t[i].Offset > 0 && f.src[t[i].Offset-1] == '\n' {
-			clear(named)
+			clear(r.named)
 		}
-		if t[i].Kind != symbols.Word || !t.is(i+1, "(") || t.is(i-3, "@") {
-			continue
+		if t[i].Kind == symbols.Word && t.is(i+1, "(") && !t.is(i-3, "@") {
+			r.call(i)
 		}
-		name, receiver := t.word(i), t.word(i-2)
-		verb, registers := verbOf(name)
-		django := f.stem() == "urls" && (name == "path" || name == "re_path" || name == "url")
-		groups, uses := strings.EqualFold(name, "group") || name == "Route", strings.EqualFold(name, "use")
-		if !django && (!registers && !groups && !uses || !t.is(i-1, ".") && !t.is(i-1, "::") && !t.is(i-1, "->")) {
-			continue
-		}
-		within := nested[len(nested)-1]
-		if m, ok := named[receiver]; ok {
-			within = m
-		}
-		args := t.inside(i + 1).split(",")
-		path, literal := t.literal(i + 2)
-		switch {
-		case uses && !literal:
-			within.gate = within.gate.stricter(gateIn(f, t.inside(i+1)))
-			named[receiver] = within
-		case groups && literal && (t.is(i-3, ":=") || t.is(i-3, "=")):
-			named[t.word(i-4)] = within.below(f, path, args, 0)
-		case groups && literal:
-			nested = append(nested, within.below(f, path, args, t.closing(i+1)))
-		case literal && len(args) > 1 && (len(args[0]) == 1 || isClosure(args[len(args)-1])) && (django || looksRouted(path, within) && !says(receiver, "client axios http_client requests session")):
-			m.route(f, strings.TrimSpace(verb+" "+within.prefix+path), args, within.gate)
-		}
+	}
+}
+
+// call reads the call whose name is at an index.
+func (r *router) call(i int) {
+	f, t := r.file, r.file.tokens
+	name, receiver := t.word(i), t.word(i-2)
+	verb, registers := verbOf(name)
+	django := (name == "path" || name == "re_path" || name == "url") && f.stem() == "urls"
+	groups, uses := strings.EqualFold(name, "group") || name == "Route", strings.EqualFold(name, "use")
+	if method := t.is(i-1, ".") || t.is(i-1, "::") || t.is(i-1, "->"); !django && (!method || !registers && !groups && !uses) {
+		return
+	}
+	within, ok := r.named[receiver]
+	if !ok {
+		within = r.nested[len(r.nested)-1]
+	}
+	args := t.inside(i + 1).split(",")
+	switch path, literal := t.literal(i + 2); {
+	case uses && !literal:
+		within.gate = within.gate.stricter(gateIn(f, t.inside(i+1)))
+		r.named[receiver] = within
+	case !literal || uses:
+	case groups && (t.is(i-3, ":=") || t.is(i-3, "=")):
+		r.named[t.word(i-4)] = within.below(f, path, args, 0)
+	case groups:
+		r.nested = append(r.nested, within.below(f, path, args, t.closing(i+1)))
+	case len(args) < 2 || len(args[0]) > 1 && !isClosure(args[len(args)-1]):
+	case django || looksRouted(path, within) && !says(receiver, "client axios http_client requests session"):
+		r.route(f, strings.TrimSpace(verb+" "+within.prefix+path), args, within.gate)
 	}
 }
 
@@ -151,8 +166,8 @@ func (m *Map) route(f *file, name string, args []span, outer gate) {
 
 // handlerIn returns the last function that an argument names, or nil.
 func (m *Map) handlerIn(f *file, arg span) *function {
-	for i := len(arg) - 1; i >= 0; i-- {
-		if arg[i].Kind != symbols.Word || arg.is(i+1, ".") {
+	for i, token := range slices.Backward(arg) {
+		if token.Kind != symbols.Word || arg.is(i+1, ".") {
 			continue
 		}
 		qualifier := ""

@@ -173,7 +173,7 @@ func callerCheck(fn *function) gate {
 			continue
 		}
 		name := fn.body.word(i)
-		if says(name, asks) || fn.body.is(i+1, "(") && says(name, "check require ensure") && says(name, "access permission auth admin") {
+		if says(name, asks) || fn.body.is(i+1, "(") && says(name, "check require ensure") && says(name, "access permission auth admin") && !says(name, "public") {
 			return gate{User, new(fn.file.check(fn.body[i : i+1]))}
 		}
 	}
