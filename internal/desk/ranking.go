@@ -91,8 +91,13 @@ func (d *Desk) CheckFork(ctx context.Context, who Person, pin gitstore.ID, limit
 		return nil, err
 	}
 	top, _ := gitcmd.TopLevel(d.workspace.Root)
-	opts := fork.Options{Repo: top, Pin: pin.String(), Paths: d.workspace.History.Paths}
-	if opts.Guards, err = guard.Load(d.workspace.History.Packs...); err != nil {
+	settings := d.workspace.History
+	opts := fork.Options{
+		Repo: top, Pin: pin.String(), Paths: settings.Paths,
+		Parent: settings.Parent, ParentPaths: settings.ParentPaths, Import: settings.Import,
+		Getenv: func(name string) string { return d.workspace.Env.Lookup(name).Reveal() },
+	}
+	if opts.Guards, err = guard.Load(settings.Packs...); err != nil {
 		return nil, err
 	}
 	pair, err := fork.Open(ctx, opts)

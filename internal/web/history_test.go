@@ -96,3 +96,15 @@ func TestHistoryFollowsTheRepository(t *testing.T) {
 	s.commit("Describe the limits", "README", "A header has at most 8 KiB.\n")
 	granted.studied().want(http.StatusOK, "of 4 commits")
 }
+
+func TestHistoryChecksTheConfiguredParent(t *testing.T) {
+	t.Parallel()
+	parent := newSite(t, sampleSettings, nil)
+	parent.addHistory("Fix a buffer overflow in the header parser")
+	copied, err := os.ReadFile(filepath.Join(parent.dir, "header.c"))
+	parent.check(err)
+
+	s := newSite(t, "history: {parent: '"+parent.dir+"'}", nil)
+	s.commit("Copy the parser", "header.c", string(copied))
+	s.signIn(cases.Viewer, true).studied().want(http.StatusOK, "the fixes of ", "1 unsure", "the parent too has the old form")
+}
