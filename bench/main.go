@@ -34,6 +34,7 @@ func main() {
 		runCommand(),
 		deskCommand(),
 		webCommand(),
+		apiCommand(),
 		intakeCommand(),
 		duplicatesCommand(),
 		gitstoreCommand(),

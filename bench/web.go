@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -115,9 +114,7 @@ func (r *rig) timePages(ctx context.Context, paths []string, size, runs int) err
 				return err
 			}
 		}
-		first := times[0]
-		slices.Sort(times)
-		fmt.Printf("%-52s %8.1f %8.1f %8.1f\n", path, first.Seconds()*1000, times[runs/2].Seconds()*1000, times[(runs*95-1)/100].Seconds()*1000)
+		printSpread(path, times)
 	}
 	return nil
 }
