@@ -148,7 +148,7 @@ func (a *app) change(ctx context.Context, describe func(*cases.Case) string, do 
 			return err
 		}
 		if a.json {
-			if err := emit(a.out, rows(outcome.Cases)...); err != nil {
+			if err := emit(a.out, cases.Rows(outcome.Cases)...); err != nil {
 				return err
 			}
 			return a.warnOfEffects(outcome.Effects)

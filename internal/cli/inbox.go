@@ -85,7 +85,7 @@ func (a *app) inbox(ctx context.Context, opts inboxOptions) error {
 func (a *app) printPage(page cases.Page, q cases.Query) error {
 	switch {
 	case a.json:
-		return emit(a.out, rows(page.Cases)...)
+		return emit(a.out, cases.Rows(page.Cases)...)
 	case !a.out.IsTerminal():
 		return a.printCaseLines(page.Cases)
 	}

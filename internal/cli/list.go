@@ -81,14 +81,6 @@ func (a *app) printCaseLines(list []*cases.Case) error {
 	return w.Flush()
 }
 
-func rows(list []*cases.Case) []cases.Row {
-	all := make([]cases.Row, len(list))
-	for i, c := range list {
-		all[i] = c.Row()
-	}
-	return all
-}
-
 // number writes a count with its thousands separated.
 func number(n int) string { return humanize.Comma(int64(n)) }
 

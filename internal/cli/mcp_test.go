@@ -118,8 +118,8 @@ func TestAnAgentReadsAndProposesButNeverDecides(t *testing.T) {
 		a.refused("propose", proposal+`, "version": 9}`, "has changed")
 		a.refused("propose", `{"case": "D-1", "disposition": "approve", "reasoning": "Trust me."}`, "not a disposition")
 		a.refused("propose", `{"case": "D-1", "disposition": "in", "reasoning": " "}`, "needs its reasoning")
-		a.call("propose", proposal+`, "version": 1}`, `"state":"open"`, `"by":"agent:test-bot"`, `"version":2`)
-		a.call("propose", proposal+"}", `"version":2`)
+		a.call("propose", proposal+`, "version": 2}`, `"state":"open"`, `"by":"agent:test-bot"`, `"version":3`)
+		a.call("propose", proposal+"}", `"version":3`)
 
 		o.write("feed.jsonl", strings.Replace(agentFeed, "The tool passes", "The git tool passes", 1))
 		o.run(0, "run")
@@ -129,6 +129,34 @@ func TestAnAgentReadsAndProposesButNeverDecides(t *testing.T) {
 		o.run(0, "decide", "CVE-2099-1001", "in")
 		a.refused("propose", proposal+"}", "already decided")
 	})
+}
+
+func TestAnAgentsWordsAreNeverPosted(t *testing.T) {
+	m := newMirrored(t)
+	m.run(0, "run")
+	held := m.inbox("held")[0].Ref
+	m.agent().call("propose", `{"case": "`+held+`", "disposition": "in", "reasoning": "For the desk alone."}`)
+	m.run(0, "decide", m.inbox("open")[0].Ref, "fixed")
+	m.run(0, "run")
+	m.wantIssues(3)
+	for _, issue := range m.repo.Issues() {
+		wantNoText(t, issue.Body, "desk alone")
+	}
+	wantText(t, m.run(0, "show", held).stdout, "For the desk alone.")
+}
+
+func TestAnAgentNeitherHidesNorRevivesADraft(t *testing.T) {
+	tr := newTriage(t, "")
+	tr.file("Nothing more.")
+	tr.run(0, "run")
+	a := tr.agent()
+	const proposal = `{"case": "D-1", "disposition": "info", "reasoning": "It names no version."}`
+	a.refused("propose", proposal, "drafted action")
+	tr.run(0, "reject", "D-1")
+	a.call("propose", proposal)
+	tr.run(2, "approve", "D-1")
+	tr.run(2, "override", "D-1", "--action", "respond")
+	tr.wantWrites(0)
 }
 
 func TestConfidentialCasesReachAnAgentOnlyIfAllowed(t *testing.T) {

@@ -112,7 +112,9 @@ func TestReportFromArrivalToPublication(t *testing.T) {
 		p.run(0, "decide", "D-1", "fixed")
 		wantNoText(t, p.show("D-1"), "[ ]")
 
-		p.repo.EditAdvisory(id, func(a *githubtest.Advisory) { a.State, a.Description = github.AdvisoryPublished, "Rewritten for the public." })
+		p.repo.EditAdvisory(id, func(a *githubtest.Advisory) {
+			a.State, a.Description = github.AdvisoryPublished, "Rewritten for the public."
+		})
 		p.run(0, "run")
 		wantText(t, p.show("D-1"), "waiting on nobody", "Rewritten for the public.", "As first seen", "overwrite any file")
 	})

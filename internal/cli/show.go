@@ -85,6 +85,9 @@ func (a *app) printHead(file *desk.File) {
 	f.add("state", string(c.State))
 	if d := c.Decision; d != nil {
 		f.add("decided", fmt.Sprintf("%s, by %s at %s", d.Disposition, d.By, cases.FormatTime(d.At)))
+		if j := d.Justification; j != nil {
+			f.add("not affected", fmt.Sprintf("%s, by %s", j, j.By))
+		}
 	}
 	f.add("severity", c.Severity.String())
 	f.add("owner", c.Owner)

@@ -30,52 +30,20 @@ type Outcome struct {
 // Decide records one disposition, in its full or short form, on every named
 // case, or on none if any is refused.
 func (d *Desk) Decide(ctx context.Context, who Person, names []string, line string) (Outcome, error) {
-	disposition, err := cases.ParseDisposition(redact.Secrets(line), d.now())
+	disposition, err := d.parseRuling(line)
 	if err != nil {
 		return Outcome{}, err
 	}
-	if until := disposition.Until; !until.IsZero() && !until.After(d.now()) {
-		return Outcome{}, cases.Refuse("%s is not in the future: give the date on which the case should come back", until.Format(time.DateOnly))
-	}
 	return d.change(ctx, who, names, func(tx *ledger.Tx, c *cases.Case) ([]cases.Event, error) {
-		ruling := disposition
-		if ruling.Outcome == cases.Duplicate {
-			original, err := originalOf(ctx, tx, who, c, ruling.Clause)
-			if err != nil {
-				return nil, err
-			}
-			ruling.Clause = original.String()
+		ruling, err := resolveRuling(ctx, tx, who, c, disposition)
+		if err != nil {
+			return nil, err
 		}
 		if c.Decision != nil && c.Decision.Disposition.Equal(ruling) {
 			return nil, nil
 		}
 		return []cases.Event{c.Decide(ruling, who.Name, tx.Now())}, nil
 	})
-}
-
-// originalOf resolves the case that c duplicates. It refuses a circle, in which
-// every case would be closed in favour of another.
-func originalOf(ctx context.Context, tx *ledger.Tx, who Person, c *cases.Case, name string) (cases.ID, error) {
-	original, err := tx.Find(ctx, name, who.PublicOnly)
-	if err != nil {
-		return 0, err
-	}
-	seen := map[cases.ID]bool{}
-	for next := original; !seen[next.ID]; {
-		if next.ID == c.ID {
-			return 0, cases.Refuse("%s cannot be a duplicate of %s, which leads back to it", c.ID, original.ID)
-		}
-		seen[next.ID] = true
-		if next.Decision == nil || next.Decision.Disposition.Outcome != cases.Duplicate {
-			break
-		}
-		if id, ok := cases.ParseID(next.Decision.Disposition.Clause); ok {
-			if next, err = tx.Case(ctx, id); err != nil {
-				return 0, err
-			}
-		}
-	}
-	return original.ID, nil
 }
 
 // Reopen undoes decisions, and pulls filtered or held cases into the inbox.

@@ -27,3 +27,28 @@ func resolveRuling(ctx context.Context, tx *ledger.Tx, who Person, c *cases.Case
 	ruling.Clause = original.String()
 	return ruling, err
 }
+
+// originalOf resolves the case that c duplicates. It refuses a circle, in which
+// every case would be closed in favour of another.
+func originalOf(ctx context.Context, tx *ledger.Tx, who Person, c *cases.Case, name string) (cases.ID, error) {
+	original, err := tx.Find(ctx, name, who.PublicOnly)
+	if err != nil {
+		return 0, err
+	}
+	seen := map[cases.ID]bool{}
+	for next := original; !seen[next.ID]; {
+		if next.ID == c.ID {
+			return 0, cases.Refuse("%s cannot be a duplicate of %s, which leads back to it", c.ID, original.ID)
+		}
+		seen[next.ID] = true
+		if next.Decision == nil || next.Decision.Disposition.Outcome != cases.Duplicate {
+			break
+		}
+		if id, ok := cases.ParseID(next.Decision.Disposition.Clause); ok {
+			if next, err = tx.Case(ctx, id); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return original.ID, nil
+}

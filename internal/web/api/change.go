@@ -14,10 +14,11 @@ type outcome struct {
 	Cases []cases.Row `json:"cases"`
 	// Effects holds the sends that the change set off, as they ended.
 	Effects []*cases.Effect `json:"effects"`
+	Offered []*cases.Effect `json:"offered,omitempty"`
 }
 
 func outcomeOf(o desk.Outcome, err error) (outcome, error) {
-	return outcome{cases.Rows(o.Cases), o.Effects}, err
+	return outcome{cases.Rows(o.Cases), o.Effects, o.Offered}, err
 }
 
 // seen is the part of a body that says which version of a case it was written for.

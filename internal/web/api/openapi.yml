@@ -637,6 +637,8 @@ components:
         effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
         cve: {$ref: "#/components/schemas/Detail"}
         issue: {$ref: "#/components/schemas/Detail"}
+        report: {$ref: "#/components/schemas/Detail"}
+        lead: {$ref: "#/components/schemas/Detail"}
         disclosure: {$ref: "#/components/schemas/Detail"}
         finding: {$ref: "#/components/schemas/Detail"}
     Detail: {type: object, description: "What only one kind of case has, as docket show --json gives it."}
@@ -721,6 +723,10 @@ components:
       type: object
       required: [cases, effects]
       properties:
+        offered:
+          type: array
+          description: The effects that match a decision, and wait for approval.
+          items: {$ref: "#/components/schemas/Effect"}
         cases: {type: array, items: {$ref: "#/components/schemas/Row"}}
         effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
     Outbox:
