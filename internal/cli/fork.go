@@ -211,9 +211,7 @@ func (a *app) printForkFinding(f fork.Finding) {
 	}
 	a.out.Blank()
 	a.out.Fit(fmt.Sprintf("%s  %s %s %s", a.out.Paint(term.Bold, status), f.ID.Short(), f.Date, escape.Line(f.Subject)))
-	if len(f.Advisories) > 0 {
-		a.out.Wrap("  - ", "it names "+escape.Line(strings.Join(f.Advisories, ", ")))
-	}
+	a.out.Wrap("  - ", escape.Line(strings.Join(append([]string{fmt.Sprintf("it scores %.0f as a security fix", f.Score)}, f.Advisories...), ", ")))
 	for _, reason := range f.Reasons {
 		a.out.Wrap("  - ", escape.Line(reason))
 	}

@@ -13,6 +13,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/filetree"
 	"docket/internal/gitstore"
+	"docket/internal/guard"
 	"docket/internal/lineage"
 	"docket/internal/rank"
 	"docket/internal/symbols"
@@ -32,8 +33,11 @@ type Finding struct {
 	Advisories []string   `json:"advisories,omitempty"`
 }
 
+// Likely reports whether the commit looks like a security fix, or names an advisory.
+func (f *Finding) Likely() bool { return f.Score >= rank.LikelyScore || len(f.Advisories) > 0 }
+
 // A Choice says which of the parent's commits to check. The zero value takes its
-// likely fixes, and those that name an advisory.
+// likely fixes, those that name an advisory, and the best others that add a guard.
 type Choice struct {
 	// Commits replaces that choice by some revisions of the parent.
 	Commits []string
@@ -94,7 +98,36 @@ func (p *Pair) choose(ctx context.Context, choice Choice) ([]*rank.Commit, error
 		return nil, err
 	}
 	commits, err := p.mine(ctx, log, choice.Advisories)
-	return append(fixes, Fixes(commits)...), err
+	likely := Fixes(commits)
+	return slices.Concat(fixes, likely, p.hardenings(commits, likely)), err
+}
+
+// minHardenings is the least number of a parent's lesser commits that are checked.
+const minHardenings = 10
+
+// hardenings returns the best of the other commits since the fork point that added
+// or tightened a guard, one for each twenty. A quiet fix may score low, and an
+// auditor loses little by one row too many.
+func (p *Pair) hardenings(commits, chosen []*rank.Commit) (best []*rank.Commit) {
+	if p.OwnPast() {
+		return nil
+	}
+	skip := map[gitstore.ID]bool{}
+	for _, c := range chosen {
+		skip[c.ID] = true
+	}
+	for _, c := range p.log {
+		skip[c.ID] = true
+	}
+	since := slices.DeleteFunc(rank.Ranked(commits), func(c *rank.Commit) bool { return skip[c.ID] || c.IsMerge() })
+	for _, c := range since {
+		if len(best) < max(minHardenings, len(since)/20) && slices.ContainsFunc(c.Rows, func(row guard.Row) bool {
+			return row.Class != guard.Routine && (row.Kind == guard.Added || row.Direction == guard.Tightened)
+		}) {
+			best = append(best, c)
+		}
+	}
+	return best
 }
 
 // Fixes returns the likely fixes among some commits, and then the other commits

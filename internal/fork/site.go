@@ -15,7 +15,7 @@ const (
 	contextSize  = 28  // compared on each side of an edit
 	surroundings = 100 // used on each side to find the place
 	slack        = 48  // by which the fork's code may be longer
-	minCopy      = 12  // the least added code that is looked for on its own
+	minNovel     = 6   // the least added code that is looked for on its own
 )
 
 // A fileChange is what a fix did to one file.
@@ -129,8 +129,13 @@ func (s *site) sight(p *pairing) (best sighting) {
 		seen.at = nearer.locate(p, region)
 		best = seen
 	}
-	if best.lean < 0 && best.likeness < 1 && s.movedWithin(p) {
-		best.lean = 0
+	// The added code may have moved within the file, or its surroundings have.
+	if best.file != nil && best.lean < fixedLean && best.likeness < 1 {
+		if share := s.addedShare(p); share >= 0.9 {
+			best.lean = fixedLean
+		} else if share >= 2.0/3 {
+			best.lean = max(0, best.lean)
+		}
 	}
 	return best
 }
@@ -216,12 +221,9 @@ func (s *site) spots(p *pairing) []spot {
 	return spots
 }
 
-// movedWithin reports whether most of what the site added, and the parent's file
-// did not have before, is somewhere in the fork's file.
-func (s *site) movedWithin(p *pairing) bool {
-	if s.new.len() < minCopy {
-		return false
-	}
+// addedShare returns how much of what the site added, and the parent's file did not
+// have before, is somewhere in the fork's file. It is 0 if that is too little to tell.
+func (s *site) addedShare(p *pairing) float64 {
 	novel := map[gram]bool{}
 	for _, g := range grams(form{p.after, s.new}.tokens(0), anchorRun) {
 		novel[g] = true
@@ -229,11 +231,14 @@ func (s *site) movedWithin(p *pairing) bool {
 	for _, g := range grams(p.before, anchorRun) {
 		delete(novel, g)
 	}
+	if len(novel) < minNovel {
+		return 0
+	}
 	found := 0
 	for g := range novel {
 		if len(p.starts[g]) > 0 {
 			found++
 		}
 	}
-	return len(novel) >= minCopy/2 && 3*found >= 2*len(novel)
+	return float64(found) / float64(len(novel))
 }

@@ -68,9 +68,13 @@ func undoneLead(fix *Fix, match fork.Match) *candidate {
 
 func missingLead(f fork.Finding) *candidate {
 	at := f.Sites[0].Fork
-	return newCandidate(missingRef(f.ID), "A fix of the parent is missing: "+f.Subject, f.Score/100,
+	lead := newCandidate(missingRef(f.ID), "A fix of the parent is missing: "+f.Subject, f.Score/100,
 		cases.Lead{Type: cases.FixMissing, Fix: f.ID.String(), Path: at.Path, Line: at.Line, Function: at.Function, Class: string(f.Class), Advisories: f.Advisories},
 		append(matchReasons(f.Match), cases.Reason{Rule: "fix", Text: fmt.Sprintf("the parent's %s scores %.0f as a security fix", cite(f.CommitRef), f.Score), Quote: f.Subject}))
+	if !f.Likely() {
+		lead.filter = "the commit adds a guard, but does not look much like a security fix"
+	}
+	return lead
 }
 
 func removalLead(r *removal, line int) *candidate {
