@@ -20,7 +20,7 @@ func (d *Desk) followHistory(ctx context.Context, p *pass) error {
 	if settings.Leads != nil && !*settings.Leads {
 		return nil
 	}
-	if top, ok := gitcmd.TopLevel(root); !ok || top != root {
+	if !d.atRepository() {
 		if settings.Parent == "" && settings.Leads == nil {
 			return nil
 		}
@@ -45,6 +45,13 @@ func (d *Desk) followHistory(ctx context.Context, p *pass) error {
 		reading.Error = shown.URLs(outcome.ParentErr.Error())
 	}
 	return d.report(ctx, p, reading)
+}
+
+// atRepository reports whether the workspace is the top of a git repository. One
+// that merely lies in a checkout is not about that checkout.
+func (d *Desk) atRepository() bool {
+	top, ok := gitcmd.TopLevel(d.workspace.Root)
+	return ok && top == d.workspace.Root
 }
 
 // History returns the likeliest security fixes of the workspace's repository and the

@@ -26,5 +26,5 @@ func (d *Desk) openScratch(ctx context.Context) (err error) {
 // of the folders that a job reads unasked.
 func (d *Desk) blank() bool {
 	w := d.workspace
-	return w.File == "" && !w.HasLedger() && !isFolder(w.Disclosures.Folder) && !isFolder(packet.HomeOf(w).Path())
+	return w.File == "" && !w.HasLedger() && !d.atRepository() && !isFolder(w.Disclosures.Folder) && !isFolder(packet.HomeOf(w).Path())
 }

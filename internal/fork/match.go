@@ -141,7 +141,7 @@ func (s search) find(ctx context.Context, target *site) (sighting, error) {
 	before, after := target.change.before, target.change.after
 	homes := slices.Compact([]string{after.path, before.path})
 	best := s.bestOf(target, homes)
-	if best.likeness >= sureLikeness {
+	if best.likeness >= sureLikeness || s.StayHome && s.file(after.path) != nil {
 		return best, ctx.Err()
 	}
 	others, err := s.similar(ctx, after.path, maxCandidates,

@@ -131,7 +131,7 @@ func (s *site) sight(p *pairing) (best sighting) {
 	}
 	// The added code may have moved within the file, or its surroundings have.
 	if best.file != nil && best.lean < fixedLean && best.likeness < 1 {
-		if share := s.addedShare(p); share >= 0.9 {
+		if share := s.addedShare(p); share >= 0.8 {
 			best.lean = fixedLean
 		} else if share >= 2.0/3 {
 			best.lean = max(0, best.lean)

@@ -28,6 +28,10 @@ const (
 // A Matcher looks for fixes in one tree. It reads only the files that it needs,
 // and is safe for concurrent use.
 type Matcher struct {
+	// StayHome, if set before the first match, looks in other files only for the
+	// code of a file that is gone, which is several times faster.
+	StayHome bool
+
 	tree   *filetree.Tree
 	wanted func(path string) bool
 

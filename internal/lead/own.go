@@ -1,22 +1,18 @@
 package lead
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
+	"runtime"
 	"slices"
-	"time"
 
-	"docket/internal/cases"
+	"golang.org/x/sync/errgroup"
+
 	"docket/internal/filetree"
 	"docket/internal/fork"
 	"docket/internal/gitstore"
-	"docket/internal/guard"
 	"docket/internal/lineage"
 	"docket/internal/rank"
-	"docket/internal/symbols"
 )
 
 // A reading is the work on the repository's own new commits.
@@ -125,18 +121,6 @@ func (r *reading) remember(fix *Fix) {
 	}
 }
 
-// A removal is a guard that a commit removed or weakened in a file that a fix touched.
-type removal struct {
-	commit *rank.Commit
-	row    guard.Row
-	// guard is the one that was there, and path where its file is now.
-	guard guard.Guard
-	path  string
-	fix   *Fix
-	// near is set if the fix touched the guard's own function.
-	near bool
-}
-
 // replay goes through the commits from the oldest, following files as they move.
 func (r *reading) replay(commits []*rank.Commit) (removals []*removal) {
 	isFix := map[*rank.Commit]bool{}
@@ -181,140 +165,47 @@ func (r *reading) follow(from, to string, removals []*removal) {
 	delete(r.byPath, from)
 }
 
-func (r *reading) removalsOf(commit *rank.Commit) (removals []*removal) {
-	for _, row := range commit.Rows {
-		found := &removal{commit: commit, row: row, guard: row.Guard, path: row.Path}
-		if row.Direction == guard.Loosened || row.Direction == guard.Flipped {
-			found.guard = *row.Before
-		} else if row.Kind != guard.Removed {
-			continue
-		}
-		for _, fix := range r.byPath[row.Path] {
-			near := slices.ContainsFunc(fix.Files, func(file File) bool {
-				return file.Path == row.Path && (slices.Contains(file.Functions, row.Function) || row.Function == "" && len(file.Functions) == 0)
-			})
-			if found.fix == nil || near && !found.near || near == found.near && fix.Score > found.fix.Score {
-				found.fix, found.near = fix, near
-			}
-		}
-		if found.fix != nil && row.Class != guard.Routine && (found.near || !r.whole) {
-			removals = append(removals, found)
-		}
-	}
-	return removals
-}
-
 // findUndone looks for the old form of each fix whose files have changed.
 func (r *reading) findUndone(ctx context.Context) error {
 	var filter gitstore.Filter
 	if len(r.Settings.Paths) > 0 {
 		filter = r.scope
 	}
-	matcher, reader := fork.NewMatcher(r.tree, filter), r.repo.NewReader()
-	for _, fix := range r.fixes {
-		if !r.whole && !slices.ContainsFunc(fix.Files, func(file File) bool { return r.changed[file.Path] }) {
-			continue
+	matcher, matches := fork.NewMatcher(r.tree, filter), make([]fork.Match, len(r.fixes))
+	matcher.StayHome = r.whole
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, fix := range r.fixes {
+		if r.whole || slices.ContainsFunc(fix.Files, func(file File) bool { return r.changed[file.Path] }) {
+			group.Go(func() (err error) {
+				matches[i], err = r.match(ctx, matcher, fix)
+				return err
+			})
 		}
-		commit, err := reader.Commit(fix.ID)
-		if err != nil {
-			return err
-		}
-		files, err := fork.ReadFix(ctx, r.repo, commit, r.scope)
-		if gitstore.Skippable(err) {
-			continue // mining has counted it
-		} else if err != nil {
-			return err
-		}
-		match, err := matcher.Match(ctx, files)
-		if err != nil {
-			return err
-		}
-		if r.undone[fix.ID] = match.Plain; match.Plain {
-			r.found = append(r.found, undoneLead(fix, match))
-		} else if match.Status == fork.Present {
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for i, fix := range r.fixes {
+		if r.undone[fix.ID] = matches[i].Plain; matches[i].Plain {
+			r.found = append(r.found, undoneLead(fix, matches[i]))
+		} else if matches[i].Status == fork.Present {
 			r.mended = append(r.mended, undoneRef(fix.CommitRef))
 		}
 	}
 	return nil
 }
 
-// oldAge is the age, at the head, from which a first pass takes a removal for settled.
-const oldAge = 365 * 24 * time.Hour
-
-// findRemovals makes a lead of each removal that still stands, and notes the guards
-// that are back.
-func (r *reading) findRemovals(removals []*removal) error {
-	now := guardsAtHead{r.tree, r.guards.NewScanner(), map[string]*fileAtHead{}}
-	for _, removal := range slices.Backward(removals) {
-		file, err := now.file(removal.path)
-		if err != nil {
-			return err
-		}
-		line, exists := file.lineOf(removal.guard)
-		if !exists || r.undone[removal.fix.ID] || file.has(removal.guard.Function, removal.guard.Key) {
-			continue
-		}
-		lead := removalLead(removal, line)
-		switch age := r.tree.Commit.Committer.When.Sub(removal.commit.Committer.When); {
-		case !removal.near:
-			lead.filter = "the fix touched another part of the file"
-		case r.whole && age > oldAge:
-			lead.filter = "it was more than a year old when history was first read"
-		}
-		r.found = append(r.found, lead)
+func (r *reading) match(ctx context.Context, matcher *fork.Matcher, fix *Fix) (fork.Match, error) {
+	commit, err := r.repo.NewReader().Commit(fix.ID)
+	if err != nil {
+		return fork.Match{}, err
 	}
-	for _, c := range r.live {
-		if lead := c.Lead; lead.Type == cases.GuardRemoved && !lead.Mended && (r.whole || r.changed[lead.Path]) {
-			file, err := now.file(lead.Path)
-			if err != nil {
-				return err
-			}
-			if slices.ContainsFunc(file.guards, func(g guard.Guard) bool { return g.Function == lead.Function && quote(g.Text) == lead.Guard }) {
-				r.mended = append(r.mended, c.Ref)
-			}
-		}
+	files, err := fork.ReadFix(ctx, r.repo, commit, r.scope)
+	if gitstore.Skippable(err) {
+		return fork.Match{}, nil // mining has counted it
+	} else if err != nil {
+		return fork.Match{}, err
 	}
-	return nil
-}
-
-// guardsAtHead reads each file once.
-type guardsAtHead struct {
-	tree    *filetree.Tree
-	scanner *guard.Scanner
-	files   map[string]*fileAtHead
-}
-
-type fileAtHead struct {
-	exists    bool
-	guards    []guard.Guard
-	functions []symbols.Function
-	content   []byte
-}
-
-func (h guardsAtHead) file(path string) (*fileAtHead, error) {
-	if h.files[path] == nil {
-		content, err := h.tree.ReadFile(path)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) && !gitstore.Skippable(err) {
-			return nil, err
-		}
-		h.files[path] = &fileAtHead{err == nil, h.scanner.List(path, content), symbols.Functions(symbols.LanguageOf(path), content), content}
-	}
-	return h.files[path], nil
-}
-
-func (f *fileAtHead) has(function, key string) bool {
-	return slices.ContainsFunc(f.guards, func(g guard.Guard) bool { return g.Key == key && g.Function == function })
-}
-
-// lineOf returns where the code that a guard protected starts, if it is still there.
-func (f *fileAtHead) lineOf(g guard.Guard) (int, bool) {
-	if g.Function == "" {
-		return g.Line, f.exists
-	}
-	if i := slices.IndexFunc(f.functions, func(function symbols.Function) bool { return function.Name == g.Function }); i >= 0 {
-		return f.functions[i].Start, true
-	}
-	// An Anchor constraint belongs to a struct.
-	before, _, found := bytes.Cut(f.content, []byte("struct "+g.Function))
-	return 1 + bytes.Count(before, []byte("\n")), found
+	return matcher.Match(ctx, files)
 }

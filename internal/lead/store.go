@@ -16,7 +16,7 @@ const (
 	// maxFresh is the most leads that a later pass opens, however many are open.
 	maxFresh = 10
 	// maxKept is the most leads that one pass stores.
-	maxKept = 200
+	maxKept = 2000
 )
 
 func (p *pass) store(ctx context.Context, tx *ledger.Tx) error {
