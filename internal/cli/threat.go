@@ -164,7 +164,7 @@ func (a *app) printThreatDraft(d *desk.ThreatDraft) error {
 	if len(d.Triggers) == 0 && d.HasHistory {
 		a.remark("no trigger fired, so the history was not read: --bootstrap reads it")
 	}
-	if d.Questions > 0 {
+	if d.Questions > 0 && a.diag.IsTerminal() {
 		a.remark("--interview asks the open questions, and --questions prints them")
 	}
 	return nil

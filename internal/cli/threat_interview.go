@@ -58,7 +58,7 @@ func (i *interviewer) interview(ctx context.Context, model string) (int, error) 
 	questions, err := desk.ThreatQuestions(model)
 	open := len(questions)
 	if open > 0 {
-		i.screen.Printf("The draft leaves %s open. Enter skips one, and Ctrl-D ends the interview.", plural(open, "question"))
+		i.screen.Wrap("", "The draft leaves "+plural(open, "question")+" open. Enter skips one, and Ctrl-D ends the interview.")
 	}
 	for n, q := range questions {
 		i.screen.Blank()

@@ -223,7 +223,7 @@ func (r *threatRun) readDesigns(context.Context) error {
 		}
 		text, err := document.Text(data)
 		if err != nil {
-			return cases.Refuse("--design-doc: %s: %w, as Markdown or plain text", name, err)
+			return cases.Refuse("--design-doc takes Markdown or plain text: %s: %w", name, err)
 		}
 		r.material.Designs = append(r.material.Designs, threat.Design{Name: filepath.Base(name), Text: text})
 		r.material.Inputs = append(r.material.Inputs, threat.Input{Name: filepath.Base(name), Kind: "design-doc", Reference: name,

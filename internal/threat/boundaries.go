@@ -15,6 +15,9 @@ type crossing struct {
 	id, key, title string
 }
 
+// cargo says what crosses.
+func (c crossing) cargo() string { return c.What + ": " + some(c.Names, 8, ", ", document.Quote) }
+
 // chooseCrossings numbers the crossings. Past the cap it keeps the calls out and
 // those that an earlier draft had, with or without a check alike.
 func (d *drafter) chooseCrossings() []crossing {
@@ -53,7 +56,7 @@ func (d *drafter) chooseCrossings() []crossing {
 	}
 	chosen := slices.DeleteFunc(slices.Clone(all), func(c crossing) bool { return !kept[c.key] })
 	for i, c := range chosen {
-		chosen[i].id = d.ids.ID("TB", c.key, c.title)
+		chosen[i].id = d.ids.ID("TB", c.key, c.title, c.cargo())
 	}
 	d.cut(len(all)-len(chosen), "crossing")
 	return chosen
@@ -79,7 +82,7 @@ func (d *drafter) writeBoundaries() {
 			validated = some(c.Checks, 4, "<br>", func(check surface.Check) string { return document.Quote(check.Text) + " " + cite(check.Place) })
 		}
 		d.doc.Add(document.Boundaries, document.Row, c.key, c.id, c.title, string(c.Kind), cite(c.At),
-			c.What+": "+some(c.Names, 8, ", ", document.Quote), validated)
+			c.cargo(), validated)
 	}
 	d.doc.Add(document.Boundaries, document.Prose, "", "")
 	d.doc.Add(document.Boundaries, document.Diagram, "diagram", d.diagram())

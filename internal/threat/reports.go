@@ -66,21 +66,27 @@ func isStandard(id string) bool {
 	return slices.Contains(strings.Fields("ERC EIP CWE SHA UTF RFC ISO AES BIP SWC TOKEN"), prefix)
 }
 
-// FindingsInCSV reads rows that start with an id.
+// FindingsInCSV reads a table that has a column "id", as a spreadsheet saves it.
+// Any other is read as text.
 func FindingsInCSV(text string) []Finding {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.FieldsPerRecord, reader.LazyQuotes = -1, true
-	rows, _ := reader.ReadAll() // what is no table is searched as text
-	var findings []Finding
-	for _, row := range rows {
-		if id := strings.TrimSpace(row[0]); document.IsEvidence(id) {
-			findings = append(findings, Finding{id, strings.Join(row[1:], " ")})
+	for _, comma := range ",;\t|" {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = comma, -1, true
+		rows, _ := reader.ReadAll() // no rows, with an error
+		var findings []Finding
+		column := -1
+		for _, row := range rows {
+			if column < 0 {
+				column = slices.IndexFunc(row, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), "id") })
+			} else if column < len(row) && document.IsEvidence(strings.TrimSpace(row[column])) {
+				findings = append(findings, Finding{strings.TrimSpace(row[column]), strings.Join(row, " ")})
+			}
+		}
+		if findings != nil {
+			return findings
 		}
 	}
-	if findings == nil {
-		return FindingsInText(text)
-	}
-	return findings
+	return FindingsInText(text)
 }
 
 // FindingsInJSON reads an object that has an id, or a list of them.

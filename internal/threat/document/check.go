@@ -306,11 +306,12 @@ func (c *checker) renumbering() {
 	for _, section := range []Section{Boundaries, Goals} {
 		byText := map[string][]string{}
 		for _, row := range c.doc.Items(section, Row) {
-			byText[row.Cell(1)] = append(byText[row.Cell(1)], row.Name())
+			byText[row.subject()] = append(byText[row.subject()], row.Name())
 		}
 		for _, was := range c.Previous.Items(section, Row) {
-			_, known := c.ids[was.Name()]
-			switch now := byText[was.Cell(1)]; {
+			live, known := c.ids[was.Name()]
+			switch now := byText[was.subject()]; {
+			case known && !live:
 			case len(now) > 0 && !slices.Contains(now, was.Name()):
 				c.fail(0, RuleIDs, "%s was renumbered to %s", was.Name(), now[0])
 			case !known:

@@ -56,7 +56,7 @@ const (
 	TrustColumn     = 1 // of Actors
 	MustNotColumn   = 3
 	KindColumn      = 2 // of Boundaries
-	PlaceColumn     = 3
+	crossesColumn   = 4
 	ValidatedColumn = 5
 	EnabledColumn   = 3 // of Goals
 	EvidenceColumn  = 5

@@ -151,8 +151,28 @@ func (m *merger) update(b *Block, was record, fresh *Block) {
 			m.doubt(b, lost)
 		}
 	}
+	if b.Kind == Row && b.Section == Goals {
+		m.extend(b, was, fresh)
+	}
 	if b.Kind == Row && !slices.Equal(before, Citations(b.String())) {
 		m.changes.Recited = append(m.changes.Recited, b.Name())
+	}
+}
+
+// extend adds to the cells that a person wrote in a goal what they cannot have
+// seen: crossings that are new and, if the goal was never drafted, the evidence.
+func (m *merger) extend(goal *Block, was record, fresh *Block) {
+	add := func(column int, items []string) {
+		if len(items) > 0 {
+			goal.Set(column, strings.TrimPrefix(goal.Cell(column)+"<br>"+strings.Join(items, ", "), "<br>"))
+		}
+	}
+	named, crossings := IDs(goal.Cell(EnabledColumn)), m.seed.Items(Boundaries, Row)
+	add(EnabledColumn, slices.DeleteFunc(IDs(fresh.Cell(EnabledColumn)), func(id string) bool {
+		return slices.Contains(named, id) || was.cells != nil && slices.ContainsFunc(crossings, func(b *Block) bool { return b.Name() == id })
+	}))
+	if cited := Evidence(goal.Cell(EvidenceColumn)); was.cells == nil {
+		add(EvidenceColumn, slices.DeleteFunc(Evidence(fresh.Cell(EvidenceColumn)), func(item string) bool { return slices.Contains(cited, item) }))
 	}
 }
 

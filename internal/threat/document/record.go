@@ -103,7 +103,7 @@ func NewRegister(earlier *Document) *Register {
 	for i := range earlier.Blocks {
 		b := &earlier.Blocks[i]
 		if ids := IDs(b.Cells[0]); b.Kind == Row && len(ids) == 1 && !drafted[ids[0]] {
-			r.byText[ids[0][:2]+b.Cell(1)] = ids[0]
+			r.byText[ids[0][:2]+b.subject()] = ids[0]
 		}
 		used = append(used, IDs(b.String())...)
 	}
@@ -115,8 +115,10 @@ func NewRegister(earlier *Document) *Register {
 }
 
 // ID returns the id, with the prefix "AG" or "TB", of the item that has a key.
-// Its text finds it in an earlier model that has no fingerprints.
-func (r *Register) ID(prefix, key, text string) string {
+// What it says finds it in an earlier model that has no fingerprints: a goal's
+// wording, or a crossing's title and what crosses.
+func (r *Register) ID(prefix, key string, says ...string) string {
+	text := strings.Join(says, "|")
 	if id, ok := r.byKey[keyPrint(key)]; ok {
 		return id
 	}
@@ -130,3 +132,11 @@ func (r *Register) ID(prefix, key, text string) string {
 
 // Knows reports whether an earlier draft had the item of a key.
 func (r *Register) Knows(key string) bool { return r.byKey[keyPrint(key)] != "" }
+
+// subject returns what a goal or a crossing says, as [Register.ID] takes it.
+func (b *Block) subject() string {
+	if b.Section == Boundaries {
+		return b.Cell(1) + "|" + b.Cell(crossesColumn)
+	}
+	return b.Cell(1)
+}
