@@ -29,6 +29,7 @@ func main() {
 	root.AddCommand(
 		guardsCommand(),
 		claimsCommand(),
+		threatCommand(),
 		scopeAccuracyCommand(),
 		scopeSpeedCommand(),
 		runCommand(),
