@@ -46,7 +46,7 @@ func fixesTrainCommand() *cobra.Command {
 	var all bool
 	cmd := corpusCommand("fixes-train", "Print the weights for internal/rank/weights.txt", func(c *corpus, w io.Writer) error {
 		c.projects = slices.DeleteFunc(c.projects, func(p *project) bool { return p.heldOut && !all })
-		train(c.features.names, c.projects).write(w, c)
+		train(c.features, c.projects).write(w, c)
 		return nil
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "train on the held-out repositories too, as the shipped weights are")
@@ -59,7 +59,7 @@ func fixesAccuracyCommand() *cobra.Command {
 		var results []fixResult
 		for _, unseen := range c.groups(heldOut) {
 			seen := slices.DeleteFunc(slices.Clone(c.projects), func(p *project) bool { return p.heldOut || slices.Contains(unseen, p) })
-			m := train(c.features.names, seen)
+			m := train(c.features, seen)
 			for _, p := range unseen {
 				results = append(results, m.judge(p))
 			}

@@ -5,29 +5,22 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"docket/internal/rank"
 )
 
-func knob(name string, value float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return v
-	}
-	return value
-}
-
 // The settings of training, chosen by validation without the held-out projects.
 const (
 	sampledCommits = 1500 // unlabelled ones, of each project
+	othersPerFix   = 10   // how much they count, beside the labelled ones
+	fewLabels      = 4    // up to so many in a project count in full
 	epochs         = 12
 	batchSize      = 512
 	learningRate   = 0.05
 	leastWeight    = 0.02 // a smaller one is not shipped
-	likelyShare    = 0.02 // of the commits of the median project reach rank.LikelyScore
+	likelyShare    = 0.04 // of the commits of the median project reach rank.LikelyScore
 )
 
 // A model has a weight for each feature of a corpus.
@@ -48,55 +41,70 @@ type lesson struct {
 }
 
 // lessons samples the projects. One with many labels counts for more, though not
-// in proportion.
-func lessons(projects []*project, random *rand.Rand) []lesson {
+// in proportion. An unlabelled commit that announces a fix may well be one, and
+// so counts half.
+func lessons(projects []*project, announced int32, random *rand.Rand) []lesson {
+	const copies = 4 // of each fix, so that every batch has some
 	var all []lesson
 	for i, p := range projects {
 		fixes := float64(len(p.silent))
-		perFix := math.Pow(4/max(4, fixes), knob("BAL", 0.5))
-		sample := random.Perm(len(p.examples))
-		sample = sample[:min(len(sample), sampledCommits)]
+		perFix := math.Sqrt(fewLabels / max(fewLabels, fixes))
+		sample := random.Perm(len(p.examples))[:min(len(p.examples), sampledCommits)]
+		perOther := perFix * fixes * othersPerFix / float64(len(sample))
 		for _, n := range sample {
-			if e := &p.examples[n]; !e.fix {
-				all = append(all, lesson{e, perFix * fixes * knob("NEG", 10) / float64(len(sample)), i})
+			switch e := &p.examples[n]; {
+			case e.fix:
+			case slices.Contains(e.Features, announced):
+				all = append(all, lesson{e, perOther / 2, i})
+			default:
+				all = append(all, lesson{e, perOther, i})
 			}
 		}
 		for n := range p.examples {
 			if e := &p.examples[n]; e.fix {
-				w := perFix / 4
-				if e.silent {
-					w *= knob("SIL", 1)
-				}
-				all = append(all, slices.Repeat([]lesson{{e, w, i}}, 4)...)
+				all = append(all, slices.Repeat([]lesson{{e, perFix / copies, i}}, copies)...)
 			}
 		}
 	}
 	return all
 }
 
-// penalty is how hard a weight is pulled to zero: the narrower its feature, the
-// more evidence it takes.
+// penalty is how hard a weight is pulled to its prior: the narrower its feature,
+// the more evidence it takes.
 func penalty(feature string) float64 {
 	switch _, detail, _ := strings.Cut(feature, "/"); detail[0] {
-	case '\'':
-		return knob("TERM", 30)
 	case '@':
-		return knob("TOPIC", 12)
+		return 25
 	case '#':
-		return knob("TIER", 2)
+		return 8
 	default:
-		return knob("OTHER", 4)
+		return 4
 	}
+}
+
+// prior is what a weight is expected to be before any label is seen.
+func prior(feature string) float64 {
+	group, detail, _ := strings.Cut(feature, "/")
+	trust := map[string]float64{"subject": 1, "body": 0.6, "changelog": 0.7, "comments": 0.4, "tests": 0.3, "added": 0.15, "names": 0.15}
+	worth := map[string]float64{"#advisory": 2.5, "#flaw": 2, "#weakness": 0.8, "#surface": 0.4}
+	others := map[string]float64{
+		"announced/in-subject": 3, "announced/with-code": 1.5, "guard/added": 1, "guard/tightened": 1, "shape/files>=1": 1.5,
+		"later-changelog/any": 2, "later-message/any": 1, "with-tests/any": 0.3, "reverted/any": -0.5,
+	}
+	return trust[group]*worth[detail] + others[feature]
 }
 
 // train fits a logistic regression with Adam. Each project has an intercept of
 // its own, so that the weights learn only what sets a fix apart within a project.
-func train(features []string, projects []*project) model {
+func train(table featureTable, projects []*project) model {
+	features := table.names
 	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // for sampling
-	all := lessons(projects, random)
+	all := lessons(projects, table.index["announced/with-code"], random)
 	size := len(features) + len(projects)
-	weights, penalties := make(model, size), make([]float64, size)
+	weights, penalties, priors := make(model, size), make([]float64, size), make([]float64, size)
 	for i, name := range features {
+		priors[i] = prior(name)
+		weights[i] = priors[i]
 		penalties[i] = penalty(name) / float64(len(all))
 	}
 	for i := range projects {
@@ -108,7 +116,7 @@ func train(features []string, projects []*project) model {
 		random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		for batch := range slices.Chunk(all, batchSize) {
 			for i, weight := range weights {
-				gradient[i] = penalties[i] * weight * float64(len(batch))
+				gradient[i] = penalties[i] * (weight - priors[i]) * float64(len(batch))
 			}
 			for _, l := range batch {
 				intercept := len(features) + l.project
@@ -142,7 +150,9 @@ type adam struct {
 	steps          float64
 }
 
-func newAdam(size int) *adam { return &adam{mean: make([]float64, size), variance: make([]float64, size)} }
+func newAdam(size int) *adam {
+	return &adam{mean: make([]float64, size), variance: make([]float64, size)}
+}
 
 func (a *adam) step(weights, gradient []float64, rate float64) {
 	const meanDecay, varianceDecay, epsilon = 0.9, 0.999, 0.02
@@ -164,7 +174,7 @@ func (m model) write(w io.Writer, c *corpus) {
 		cuts = append(cuts, sums[int(float64(len(sums))*(1-likelyShare))])
 	}
 	slices.Sort(cuts)
-	fmt.Fprintf(w, "# Written by \"go run ./bench fixes-train\". Do not edit.\n%s %.2f\n", rank.Bias, -cuts[len(cuts)/2])
+	fmt.Fprintf(w, "# Written by \"go run ./bench fixes-train --all\". Do not edit.\n%s %.2f\n", rank.Bias, -cuts[len(cuts)/2])
 	for _, name := range slices.Sorted(slices.Values(c.features.names)) {
 		if weight := m[c.features.index[name]]; weight != 0 {
 			fmt.Fprintf(w, "%s %.2f\n", name, weight)

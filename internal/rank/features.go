@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -12,9 +11,9 @@ import (
 )
 
 // A Feature is one measured trait of a commit. Its name is a group and a detail,
-// as in "guard/added". The features of words come at three levels, so that a rare
-// term shares what was learned of its kin: "subject/#tier", "subject/@topic" and
-// "subject/'term".
+// as in "guard/added". Words count at two levels, so that a rare topic shares what
+// was learned of its kin: "subject/#tier" and "subject/@topic". Weights for single
+// terms would be ten times as many, and rank no better.
 type Feature struct {
 	Name  string
 	Value float64
@@ -62,20 +61,14 @@ func (l *featureList) steps(name string, n int, thresholds ...int) {
 	}
 }
 
-// wordFeature names the features of one term in one channel.
-type wordFeature struct{ tier, topic, term string }
+// wordFeature names the features that a topic adds to in one channel.
+type wordFeature struct{ tier, topic string }
 
-var wordFeatures = sync.OnceValue(func() (names [channelCount][]wordFeature) {
-	entries := vocabulary().entries
+var wordFeatures = sync.OnceValue(func() (names [channelCount]map[*topic]wordFeature) {
 	for ch, channel := range channels {
-		names[ch] = make([]wordFeature, len(entries))
-		for t := 1; t < len(entries); t++ {
-			f, e := names[ch][t-1], entries[t]
-			if e.topic != entries[t-1].topic {
-				f.tier, f.topic = channel.name+"/#"+string(e.topic.tier), channel.name+"/@"+e.topic.name
-			}
-			f.term = channel.name + "/'" + strings.ReplaceAll(e.shown, " ", "_")
-			names[ch][t] = f
+		names[ch] = map[*topic]wordFeature{}
+		for _, t := range vocabulary().topics {
+			names[ch][t] = wordFeature{channel.name + "/#" + string(t.tier), channel.name + "/@" + t.name}
 		}
 	}
 	return names
@@ -95,27 +88,25 @@ func (c *Commit) describe(l *featureList) {
 // and less among many others.
 func (c *Commit) strength(ch channel, t term) float64 {
 	const few = 10
-	return c.setting.census.rarity(ch, t) / math.Sqrt(max(1, float64(len(c.evidence.words[ch]))/few))
+	return c.setting.census.rarity[ch][t] / math.Sqrt(max(1, float64(len(c.evidence.words[ch]))/few))
 }
 
 // describeWords relies on sorted terms, in which topics and tiers are runs.
 func (c *Commit) describeWords(l *featureList, ch channel) {
-	terms, names := c.evidence.words[ch], wordFeatures()[ch]
+	terms, names, entries := c.evidence.words[ch], wordFeatures()[ch], vocabulary().entries
 	var inTopic, inTier float64
 	for i, t := range terms {
-		value, name := c.strength(ch, t), names[t]
+		value, own, next := c.strength(ch, t), entries[t].topic, &topic{}
 		inTopic, inTier = inTopic+value*value, inTier+value*value
-		l.add(name.term, value)
-		var next wordFeature
 		if i+1 < len(terms) {
-			next = names[terms[i+1]]
+			next = entries[terms[i+1]].topic
 		}
-		if next.topic != name.topic {
-			l.add(name.topic, math.Sqrt(inTopic))
+		if next != own {
+			l.add(names[own].topic, math.Sqrt(inTopic))
 			inTopic = 0
 		}
-		if next.tier != name.tier {
-			l.add(name.tier, math.Sqrt(inTier))
+		if next.tier != own.tier {
+			l.add(names[own].tier, math.Sqrt(inTier))
 			inTier = 0
 		}
 	}
@@ -149,6 +140,7 @@ func (c *Commit) describeGuards(l *featureList) {
 			l.raise(from, "guard/@"+string(row.Class), value)
 		}
 	}
+	l.flag("guard/small", net > 0 && c.evidence.added <= 40)
 	l.steps("guard/net", net, 1, 2, 4)
 	l.steps("flow/conditions", c.evidence.conditions, 0, 1, 2, 4)
 	l.steps("flow/exits", c.evidence.exits, 0, 1, 3)
@@ -174,7 +166,12 @@ func (c *Commit) describeShape(l *featureList) {
 		l.flag("with-tests/more-than-code", e.testLines > e.added)
 		l.flag("with-changelog/any", e.files[changelogPart] > 0)
 		l.flag("comments/any", len(e.words[inComments]) > 0)
-		l.flag("shape/announced-with-code", c.announced())
+		l.flag("announced/with-code", c.announced())
+		l.flag("announced/in-subject", alarming(e.words[inSubject]))
+		said := slices.Concat(e.words[inSubject], e.words[inChangelog])
+		l.flag("subject/weakness-and-surface", speaksOf(said, weaknessTier) && speaksOf(slices.Concat(said, e.words[inNames]), surfaceTier))
+		l.flag("subject/repair-and-surface", speaksOf(said, repairTier) && speaksOf(said, surfaceTier))
+		l.flag("subject/chore-alone", speaksOf(said, choreTier) && !speaksOf(said, repairTier, weaknessTier, flawTier, advisoryTier))
 	}
 	l.steps("prose/bytes", c.setting.prose, 1, 80, 300, 1200)
 }
@@ -186,16 +183,17 @@ func (c *Commit) describeSetting(l *featureList) {
 	l.flag("follow-up/any", s.followUp != nil)
 	l.flag("reverted/any", s.reverted)
 	l.flag("repeated/any", s.repeated)
-	if s.fileHeat > 0 {
-		l.add("hot-file/log", math.Log(s.fileHeat))
-	}
+	l.add("hot-file/announced", s.file.announced)
+	l.add("hot-file/wary", s.file.wary)
+	l.add("hot-file/folder-announced", s.folder.announced)
+	l.add("hot-file/folder-wary", s.folder.wary)
+	l.add("author/announced", s.author.announced)
+	l.add("author/wary", s.author.wary)
+	l.flag("nearby/same-author", s.sameBatch)
 	l.flag("hot-function/any", s.hotFunction != "")
 	l.flag("nearby/any", s.announcedNearby)
 	l.flag("released/any", s.releasedSoon)
 	l.steps("held/days", int(c.held()/(24*time.Hour)), 1, 7)
-	if s.census.commits >= 200 {
-		l.flag("author/passing", s.commitsByAuthor <= 3)
-	}
 }
 
 // held returns how long the commit waited between being written and landing.

@@ -13,12 +13,14 @@ var lexiconText string
 // A tier says how directly a topic speaks of a vulnerability.
 type tier string
 
-// The tiers that rules refer to. The lexicon has more.
+// The tiers.
 const (
 	advisoryTier tier = "advisory"
 	flawTier     tier = "flaw"
 	weaknessTier tier = "weakness"
 	surfaceTier  tier = "surface"
+	repairTier   tier = "repair"
+	choreTier    tier = "chore"
 )
 
 // A topic is a group of terms that mean much the same for the ranking.
@@ -47,6 +49,7 @@ type node struct {
 
 // A lexicon finds all its terms in one pass over a text.
 type lexicon struct {
+	topics  []*topic
 	entries []entry // the first is unused
 	trie    []node
 }
@@ -59,6 +62,7 @@ var vocabulary = sync.OnceValue(func() *lexicon {
 		case len(fields) == 0 || fields[0] == "#":
 		case fields[0] == "=":
 			current = &topic{name: fields[1], tier: tier(fields[2]), class: Class(strings.Join(fields[3:], ""))}
+			l.topics = append(l.topics, current)
 		default:
 			for text := range strings.SplitSeq(strings.TrimSpace(line), ", ") {
 				l.add(text, current)
@@ -167,10 +171,11 @@ func (f *wordFinder) take() []term {
 	return terms
 }
 
-// alarming reports whether some terms name an advisory or a kind of flaw.
-func alarming(terms []term) bool {
+// speaksOf reports whether some terms hold one of some tiers.
+func speaksOf(terms []term, tiers ...tier) bool {
 	entries := vocabulary().entries
-	return slices.ContainsFunc(terms, func(t term) bool {
-		return entries[t].topic.tier == advisoryTier || entries[t].topic.tier == flawTier
-	})
+	return slices.ContainsFunc(terms, func(t term) bool { return slices.Contains(tiers, entries[t].topic.tier) })
 }
+
+// alarming reports whether some terms name an advisory or a kind of flaw.
+func alarming(terms []term) bool { return speaksOf(terms, advisoryTier, flawTier) }

@@ -21,7 +21,7 @@ import (
 )
 
 // LikelyScore is the least score of a likely fix. In a usual project about one
-// commit in fifty reaches it.
+// commit in 25 reaches it.
 const LikelyScore = 50
 
 // A Commit is a commit with what it changed in scope, and how much it looks like

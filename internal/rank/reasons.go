@@ -30,6 +30,12 @@ func (c *Commit) Reasons() []string {
 		group, _, _ := strings.Cut(f.Name, "/")
 		added[group] += table[f.Name] * f.Value
 	}
+	// Announcing a fix is a matter of words, so they stand for it.
+	for _, ch := range []channel{inSubject, inBody, inChangelog} {
+		if alarming(c.evidence.words[ch]) {
+			added[channels[ch].name] += added["announced"]
+		}
+	}
 	// Any change to code earns its shape's share, which so tells least.
 	added["shape"] = min(added["shape"], leastReason)
 	groups := slices.Sorted(maps.Keys(added))
@@ -95,7 +101,7 @@ func (s *setting) explain(group string) string {
 	case "repeated":
 		return "it was applied more than once, as backports are"
 	case "hot-file":
-		return "announced security fixes often change " + s.hotFile
+		return "commits that speak of security often change " + s.hotFile + " or its folder"
 	case "hot-function":
 		return "an announced security fix also changed " + s.hotFunction
 	case "nearby":
@@ -103,7 +109,7 @@ func (s *setting) explain(group string) string {
 	case "released":
 		return "a release followed at once"
 	case "author":
-		return "its author made few other commits"
+		return "its author often works on security"
 	}
 	return ""
 }
@@ -111,7 +117,8 @@ func (s *setting) explain(group string) string {
 func (c *Commit) explainWords(ch channel) string {
 	table, names, entries := weights(), wordFeatures()[ch], vocabulary().entries
 	worth := func(t term) float64 {
-		return c.strength(ch, t) * (table[names[t].tier] + table[names[t].topic] + table[names[t].term])
+		name := names[entries[t].topic]
+		return c.strength(ch, t) * (table[name.tier] + table[name.topic])
 	}
 	terms := slices.Clone(c.evidence.words[ch])
 	slices.SortStableFunc(terms, func(a, b term) int { return cmp.Compare(worth(b), worth(a)) })

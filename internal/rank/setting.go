@@ -17,28 +17,37 @@ type setting struct {
 	followUp               *Commit // any later commit that names it
 	reverted               bool
 	repeated               bool // another commit has its subject, as a backport does
-	// fileHeat is how many times more often than usual the other changes to its
-	// hottest file speak of a vulnerability.
-	fileHeat        float64
-	hotFile         string
-	hotFunction     string // one that an announced fix changed too
-	announcedNearby bool
-	releasedSoon    bool
-	commitsByAuthor int
-	census          *census
+	// The heat of its hottest file, of that file's folder and of its author.
+	file, folder, author heat
+	hotFile              string
+	hotFunction          string // one that an announced fix changed too
+	announcedNearby      bool
+	sameBatch            bool // that commit has the same author
+	releasedSoon         bool
+	census               *census
 }
 
-// A census counts the commits in which each term occurs.
-type census struct {
-	commits int
-	terms   [channelCount][]int
-}
+// A census says how rare each term is in a project: from 0 for one that every
+// commit uses to about 1 for one that hardly any does. In a short history, which
+// says little, all are near 1.
+type census struct{ rarity [channelCount][]float64 }
 
-// rarity runs from 0 for a term that every commit of this project uses to about
-// 1 for one that hardly any does. A short history says little, and gives nearly 1.
-func (c *census) rarity(ch channel, t term) float64 {
-	const prior, rare = 200, 5.3 // commits, and the logarithm of that
-	return min(1.25, math.Log(float64(c.commits+prior)/float64(c.terms[ch][t]))/rare)
+func takeCensus(commits []*Commit) *census {
+	const unseen, rare, rarest = 200, 5.3, 1.25 // commits taken to lack the term; the logarithm of that
+	all := &census{}
+	for ch := range all.rarity {
+		counts := make([]float64, len(vocabulary().entries))
+		for _, c := range commits {
+			for _, t := range c.evidence.words[ch] {
+				counts[t]++
+			}
+		}
+		for t, n := range counts {
+			counts[t] = min(rarest, math.Log(float64(len(commits)+unseen)/max(1, n))/rare)
+		}
+		all.rarity[ch] = counts
+	}
+	return all
 }
 
 // announced reports whether a commit says that it fixes a vulnerability.
@@ -50,11 +59,11 @@ func (c *Commit) announced() bool {
 // relate fills in the setting of each commit of a log.
 func relate(commits []*Commit) {
 	inheritMessages(commits)
-	announced := make([]bool, len(commits))
+	announced, census := make([]bool, len(commits)), takeCensus(commits)
 	for i, c := range commits {
-		announced[i] = c.announced()
+		announced[i], c.setting.census = c.announced(), census
 	}
-	count(commits)
+	findRepeats(commits)
 	followMentions(commits, announced)
 	measureHeat(commits, announced)
 	lookAround(commits, announced)
@@ -77,25 +86,15 @@ func inheritMessages(commits []*Commit) {
 	}
 }
 
-func count(commits []*Commit) {
-	all := &census{commits: len(commits)}
-	for ch := range all.terms {
-		all.terms[ch] = make([]int, len(vocabulary().entries))
-	}
-	authors, subjects := map[string]int{}, make(map[string]int, len(commits))
+// findRepeats marks the commits that share a subject with a few others.
+func findRepeats(commits []*Commit) {
+	const distinctive, branches = 20, 4 // bytes of a subject, and copies of a backport
+	subjects := make(map[string]int, len(commits))
 	for _, c := range commits {
-		authors[c.Author.Name]++
 		subjects[c.bareSubject()]++
-		for ch, terms := range c.evidence.words {
-			for _, t := range terms {
-				all.terms[ch][t]++
-			}
-		}
 	}
 	for _, c := range commits {
-		const distinctive, branches = 20, 4 // bytes of a subject, and copies of a backport
 		subject := c.bareSubject()
-		c.setting.census, c.setting.commitsByAuthor = all, authors[c.Author.Name]
 		c.setting.repeated = len(subject) >= distinctive && subjects[subject] > 1 && subjects[subject] <= branches && !c.IsMerge()
 	}
 }
@@ -172,49 +171,6 @@ func (s *setting) mention(later *Commit, reference string, announced bool) {
 	}
 }
 
-// measureHeat finds the code that announced fixes keep coming back to.
-func measureHeat(commits []*Commit, announced []bool) {
-	const maxFiles, prior = 8, 20 // of a commit that counts; commits at the usual rate
-	type tally struct{ all, announced float64 }
-	type function struct{ path, name string }
-	files, functions, total := map[string]tally{}, map[function]int{}, tally{prior, 1}
-	own := func(i int) tally {
-		switch c := commits[i]; {
-		case c.IsMerge() || len(c.Files) == 0 || len(c.Files) > maxFiles:
-			return tally{}
-		case announced[i]:
-			return tally{1, 1}
-		}
-		return tally{1, 0}
-	}
-	for i, c := range commits {
-		t := own(i)
-		total = tally{total.all + t.all, total.announced + t.announced}
-		for _, file := range c.Files {
-			sum := files[file.Path()]
-			files[file.Path()] = tally{sum.all + t.all, sum.announced + t.announced}
-			for _, name := range file.Functions[:len(file.Functions)*int(t.announced)] {
-				functions[function{file.Path(), name}]++
-			}
-		}
-	}
-	usual := total.announced / total.all
-	for i, c := range commits {
-		t := own(i)
-		for _, file := range c.Files[:min(len(c.Files), maxFixFiles)] {
-			sum := files[file.Path()]
-			if heat := (sum.announced - t.announced + prior*usual) / (sum.all - t.all + prior) / usual; heat > c.setting.fileHeat {
-				c.setting.fileHeat, c.setting.hotFile = heat, file.Path()
-			}
-			for _, name := range file.Functions {
-				if functions[function{file.Path(), name}] > int(t.announced) && len(c.Files) <= maxFiles {
-					c.setting.hotFunction = name
-				}
-			}
-		}
-	}
-}
-
 // lookAround notes what landed just before and after each commit. Fixes are
 // often held back, and then land together ahead of a release.
 func lookAround(commits []*Commit, announced []bool) {
@@ -227,6 +183,7 @@ func lookAround(commits []*Commit, announced []bool) {
 		for j := max(0, i-reach); j < min(len(commits), i+reach+1); j++ {
 			if other := commits[j]; j != i && c.Committer.When.Sub(other.Committer.When).Abs() < soon {
 				other.setting.announcedNearby = other.setting.announcedNearby || announced[i]
+				other.setting.sameBatch = other.setting.sameBatch || announced[i] && len(c.Files) > 0 && c.Author.Name == other.Author.Name && !other.IsMerge() && !c.IsMerge()
 				other.setting.releasedSoon = other.setting.releasedSoon || isRelease && j > i
 			}
 		}
