@@ -81,6 +81,8 @@ type reading struct {
 	// written holds the names in the reporter's own code, and coined those among
 	// them that the reporter defines or proposes.
 	written, coined map[key]bool
+	// projects are the words in all of its prose that may name another project.
+	projects []string
 	// hasProgram is set if there is code or a command to run.
 	hasProgram bool
 	// namesHead is set if the report speaks of the development branch.
@@ -98,6 +100,10 @@ func extract(text string) *reading {
 	r.passages = split(text)
 	r.namesHead = expressions().branchHead.MatchString(text)
 	for _, p := range r.passages {
+		if !p.code {
+			r.projects = append(r.projects, projectsIn(p.text())...)
+			r.projects = r.projects[:min(len(r.projects), MaxClaims)]
+		}
 		p.lines = r.takeFrames(p.lines)
 		if p.code {
 			r.readBlock(p)
@@ -122,7 +128,7 @@ func (r *reading) add(m mention) {
 	case ok && m.firm && !r.mentions[i].firm:
 		r.mentions[i] = m
 	case ok:
-	case len(r.mentions) == MaxClaims:
+	case len(r.mentions) >= MaxClaims:
 		r.cut = true
 	default:
 		r.seen[id] = len(r.mentions)
@@ -163,9 +169,9 @@ func (r *reading) readBlock(p passage) {
 	cited := attribution(p)
 	accused := re.accusation.MatchString(p.lead) || re.accusation.MatchString(p.heading) && cited.path != ""
 	patch := among(p.language, "diff patch") || strings.Contains(text, "\n+++ ") || strings.Contains(text, "\n@@ ") || strings.HasPrefix(text, "@@ ")
-	proposed := patch || re.proposal.MatchString(p.heading) || re.proposal.MatchString(p.lead)
+	proposed := patch || re.remedy.MatchString(p.heading) || re.remedy.MatchString(p.lead) || re.proposal.MatchString(p.leadIn()) || re.remedy.MatchString(p.lines[0])
 	runnable := commands || re.program.MatchString(text) || among(p.language, "sh bash shell console zsh powershell http")
-	own := runnable || re.reproduction.MatchString(p.lead) || re.reproduction.MatchString(p.heading) && !accused
+	own := runnable || re.reproduction.MatchString(p.leadIn()) || re.reproduction.MatchString(p.heading) && !accused
 	r.hasProgram = r.hasProgram || runnable && !patch
 
 	ours := (cited.path != "" || accused) && !proposed && !own

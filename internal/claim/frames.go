@@ -20,6 +20,7 @@ func (r *reading) takeFrames(lines []string) []string {
 		if ok {
 			m.kind, m.firm = cases.FrameClaim, true
 			r.add(m)
+			r.readVersions(m.path, false)
 			line = ""
 		}
 		rest = append(rest, line)
@@ -68,7 +69,7 @@ func frameFunction(symbol string) string {
 		switch stem := strings.TrimRight(name, "0123456789"); {
 		case stem == "" || among(stem, "isra part cold constprop lto_priv llvm"):
 			parts = parts[:len(parts)-1]
-		case among(stem, "func gowrap deferwrap init operator") || strings.ContainsAny(name, "$<>~()-/ \t") || strings.HasPrefix(name, "_Z"):
+		case among(stem, "func gowrap deferwrap init _init _start operator") || strings.ContainsAny(name, "$<>~()-/ \t") || strings.HasPrefix(name, "_Z"):
 			return ""
 		default:
 			return name

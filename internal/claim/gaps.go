@@ -36,7 +36,7 @@ func isAboutImpact(label string) bool { return strings.Contains(strings.ToLower(
 func saysSomething(p passage) bool {
 	const fewest = 4
 	text := strings.TrimLeft(p.text(), "0123456789.-* ")
-	return p.text() != p.heading && len(strings.Fields(text)) >= fewest && !strings.HasPrefix(text, "[add") && !strings.HasPrefix(text, "<!--")
+	return !strings.HasSuffix(p.heading, p.text()) && len(strings.Fields(text)) >= fewest && !strings.HasPrefix(text, "[add") && !strings.HasPrefix(text, "<!--")
 }
 
 // isReproducer reports whether a passage is code or steps that are given as the

@@ -12,6 +12,7 @@ import (
 	"docket/internal/gitstore"
 	"docket/internal/guard"
 	"docket/internal/patch"
+	"docket/internal/rank"
 	"docket/internal/symbols"
 )
 
@@ -28,23 +29,50 @@ const (
 type site struct {
 	spot
 	function string
-	// lines are the telling ones among those cited.
-	lines []string
+	// lines are the telling ones among those cited. They are distinctive if they
+	// stand only once in the file, and so can be known under any function name.
+	lines       []string
+	distinctive bool
 	// paths are the names that its file has had, newest first.
 	paths []string
 }
 
-// holds reports whether a version of the file has the cited code.
+// holds reports whether a version of the file has most of the cited code.
 func (s *site) holds(f *file) bool {
-	if f == nil || s.function != "" && lineWith(f.data, s.function) == 0 {
+	if f == nil || !s.distinctive && s.function != "" && lineWith(f.data, s.function) == 0 {
 		return false
 	}
-	return !slices.ContainsFunc(s.lines, func(line string) bool { return f.find(line, 1) == 0 })
+	return s.linesIn(f)*2 >= len(s.lines)
+}
+
+func (s *site) linesIn(f *file) (n int) {
+	for _, line := range s.lines {
+		n += min(1, f.find(line, 1))
+	}
+	return n
+}
+
+// chooseLines picks the cited lines by which the site is known in other versions.
+func (s *site) chooseLines() {
+	const most = 5
+	var common []string
+	for _, line := range s.file.span(s.line, max(s.line, min(s.last, s.line+maxQuoteLines))) {
+		switch telling := tellingPart(string(line)); {
+		case telling == "":
+		case s.file.holdsOnce(telling):
+			s.lines = append(s.lines, telling)
+		default:
+			common = append(common, telling)
+		}
+	}
+	if s.distinctive = len(s.lines) > 0; !s.distinctive {
+		s.lines = common
+	}
+	s.lines = s.lines[:min(len(s.lines), most)]
 }
 
 // sitesOf returns the first few distinct places that were found, exact lines first.
 func sitesOf(verdicts []verdict) []*site {
-	const mostLines = 5
 	precision := func(v verdict) int {
 		switch {
 		case v.exact:
@@ -58,7 +86,9 @@ func sitesOf(verdicts []verdict) []*site {
 		found := v.status == cases.ClaimConfirmed || v.status == cases.ClaimMoved
 		return !found || v.file == nil || v.line > 0 && precision(v) == 2
 	})
-	slices.SortStableFunc(verdicts, func(a, b verdict) int { return precision(a) - precision(b) })
+	slices.SortStableFunc(verdicts, func(a, b verdict) int {
+		return cmp.Or(precision(a)-precision(b), cmp.Compare(min(b.last, 1), min(a.last, 1)))
+	})
 	var sites []*site
 	for _, v := range verdicts {
 		s := &site{spot: v.spot, function: v.place().Function, paths: []string{v.file.path}}
@@ -67,10 +97,8 @@ func sitesOf(verdicts []verdict) []*site {
 		}) {
 			continue
 		}
-		for _, line := range v.file.span(v.line, max(v.line, v.last)) {
-			if telling := tellingPart(string(line)); v.exact && telling != "" && len(s.lines) < mostLines {
-				s.lines = append(s.lines, telling)
-			}
+		if s.exact {
+			s.chooseLines()
 		}
 		sites = append(sites, s)
 	}
@@ -172,8 +200,9 @@ func announcedFixes(commits []*gitstore.Commit) []Fix {
 		subject, _, _ := strings.Cut(commit.Message, "\n")
 		subject = strings.ToLower(subject)
 		if strings.Contains(commit.Message, "CVE-") || strings.Contains(commit.Message, "GHSA-") {
-			fixes = append(fixes, Fix{commit.ID, "its message names an advisory"})
-		} else if i := slices.IndexFunc(signs, func(sign string) bool { return strings.Contains(subject, sign) }); i >= 0 {
+			ids := rank.AdvisoryIDs(commit.Message)
+			fixes = append(fixes, Fix{commit.ID, "names " + cmp.Or(strings.Join(ids[:min(len(ids), maxListed)], ", "), "an advisory")})
+		} else if slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(subject, sign) }) {
 			fixes = append(fixes, Fix{commit.ID, "its subject speaks of a vulnerability"})
 		}
 	}
@@ -287,7 +316,7 @@ func (s *site) weighEarlier(e edit, reason string) (weight int, why string) {
 // it is taken for a security fix, if it is.
 func (s *site) weighLater(e edit, reason string, scanner *guard.Scanner) (weight int, why string) {
 	var signs []string
-	if len(s.lines) > 0 && s.holds(e.before) && !s.holds(e.after) {
+	if s.linesIn(e.after) < s.linesIn(e.before) {
 		weight, signs = 2, append(signs, "changes the cited lines")
 	}
 	inFunction := e.changes(s.function)

@@ -17,7 +17,7 @@ import (
 )
 
 // An Index knows every path that a repository ever had, and every compound name
-// that each one ever held. The zero value is empty. It can always be made again,
+// and option that each one ever held. The zero value is empty. It can always be made again,
 // so a stored one that does not load is simply dropped.
 type Index struct{ data indexData }
 
@@ -128,8 +128,8 @@ func newNameScanner() func(gitstore.Edit) editNames {
 			return found
 		}
 		scan := func(text []byte) {
-			for _, word := range words(text) {
-				if !compound(word) {
+			for at, word := range words(text) {
+				if !traceable(text, at, word) {
 					continue
 				}
 				if k := keyOf(word); !seen[k] {

@@ -10,21 +10,35 @@ type passage struct {
 	code  bool
 	// language is what the fence of a block says.
 	language string
-	// heading is the nearest above, and lead the end of the prose just before.
+	// heading holds those that it stands under, a line each, and lead is the end
+	// of the prose just before.
 	heading, lead string
 }
 
 func (p passage) text() string { return strings.Join(p.lines, "\n") }
 
+// leadIn returns the last sentence before the passage.
+func (p passage) leadIn() string {
+	lead := strings.TrimRight(p.lead, ".:* ")
+	if ends := expressions().sentenceEnd.FindAllStringIndex(lead, -1); len(ends) > 0 {
+		return lead[ends[len(ends)-1][1]:]
+	}
+	return lead
+}
+
 const maxLead = 300
 
 // A splitter cuts a report into passages.
 type splitter struct {
-	passages      []passage
-	open          passage
-	heading, lead string
+	passages []passage
+	open     passage
+	lead     string
+	// headings holds the one in force at each level.
+	headings [8]string
 	// fence is the mark that will close the open block.
 	fence string
+	// spaced is set after an empty line that did not end the open passage.
+	spaced bool
 }
 
 // split returns the passages of a text. Code counts as such with or without a
@@ -61,15 +75,43 @@ func (s *splitter) take(line string) {
 		if n := len(s.open.lines); n > 0 && !s.open.code && !re.label.MatchString(s.open.lines[n-1]) {
 			s.close()
 		}
+		s.spaced = len(s.open.lines) > 0
+		return
 	case s.isCode(line):
 		s.add(line, true)
 	case re.heading.MatchString(line) && !re.label.MatchString(line):
 		s.close()
-		s.heading = tail(line, maxLead)
+		s.enter(line)
 		s.add(line, false)
 		s.close()
 	default:
+		if s.spaced && !re.label.MatchString(line) {
+			s.close()
+		}
 		s.add(line, false)
+	}
+	s.spaced = false
+}
+
+// enter starts a section. Below Markdown's six levels come a bold line and then
+// a label with a colon.
+func (s *splitter) enter(heading string) {
+	const bold, label, longest = 6, 7, 50
+	re, level := expressions(), label
+	switch marks := len(heading) - len(strings.TrimLeft(heading, "#")); {
+	case marks > 0:
+		level = min(marks, bold) - 1
+	case heading[0] == '*':
+		level = bold
+	}
+	// What has no levels cannot show that "Example:" belongs to "Suggested fix:".
+	if level >= bold && re.remedy.MatchString(s.headings[level]) && !re.section.MatchString(heading) {
+		return
+	}
+	clear(s.headings[level:])
+	// A long one is the report's title, and says nothing of the kind of text below.
+	if len(heading) <= longest || level > 0 && len(heading) <= maxLead && re.remedy.MatchString(heading[:longest/2]) {
+		s.headings[level] = heading
 	}
 }
 
@@ -99,7 +141,7 @@ func (s *splitter) add(line string, code bool) {
 
 func (s *splitter) close() {
 	if p := s.open; len(p.lines) > 0 {
-		p.heading, p.lead = s.heading, s.lead
+		p.heading, p.lead = strings.TrimSpace(strings.Join(s.headings[:], "\n")), s.lead
 		s.passages = append(s.passages, p)
 		if s.lead = ""; !p.code {
 			s.lead = tail(p.text(), maxLead)

@@ -15,8 +15,10 @@ import (
 type style struct {
 	// prefixes are those that mark a name as the project's own.
 	prefixes []string
-	// vocabulary holds the compound names in its shipped code, sorted.
+	// vocabulary holds the traceable names in its shipped code, sorted.
 	vocabulary []string
+	// defined counts its C functions by their prefix.
+	defined map[string]int
 }
 
 // commonPrefixes start names in any project.
@@ -36,8 +38,8 @@ func (c *checker) houseStyle() *style {
 		if f == nil {
 			continue
 		}
-		for _, word := range words(f.data) {
-			if compound(word) && !vocabulary[string(word)] {
+		for at, word := range words(f.data) {
+			if traceable(f.data, at, word) && !vocabulary[string(word)] {
 				vocabulary[string(word)] = true
 			}
 		}
@@ -49,9 +51,9 @@ func (c *checker) houseStyle() *style {
 			}
 		}
 	}
-	c.style = &style{vocabulary: slices.Sorted(maps.Keys(vocabulary))}
+	c.style = &style{vocabulary: slices.Sorted(maps.Keys(vocabulary)), defined: defined}
 	for prefix, n := range defined {
-		dominant := n >= 5 && n*8 >= total && len(prefix) > 1 && !among(prefix, commonPrefixes)
+		dominant := n >= 3 && n*8 >= total && len(prefix) > 1 && !among(prefix, commonPrefixes)
 		if dominant || c.isOurs(prefix) {
 			c.style.prefixes = append(c.style.prefixes, prefix)
 		}
@@ -69,7 +71,7 @@ func (s *style) owns(name string) bool {
 
 // hasFamily reports whether several names start as this one does.
 func (s *style) hasFamily(name string) bool {
-	const several = 3
+	const several = 2
 	start := name[:strings.IndexByte(name, '_')+1]
 	i, _ := slices.BinarySearch(s.vocabulary, start)
 	return i+several <= len(s.vocabulary) && strings.HasPrefix(s.vocabulary[i+several-1], start)
@@ -111,8 +113,9 @@ func definition(name string) probe {
 		if found := f.definitions(name); len(found) > 0 {
 			return spot{line: found[0].Start, last: found[0].End}, true
 		}
+		// A macro in lower case that takes no arguments only renames something.
 		line := lineWith(f.data, "define "+name)
-		return spot{line: line}, line > 0
+		return spot{line: line}, line > 0 && (name == strings.ToUpper(name) || bytes.Contains(f.data, []byte("define "+name+"(")))
 	}
 }
 
@@ -234,7 +237,7 @@ func (c *checker) checkOption(m mention) verdict {
 		}
 	}
 	name := spellings[len(spellings)-1]
-	if !compound(name) || c.coined[keyOf(name)] {
+	if len(name) < 6 || c.coined[keyOf(name)] {
 		return say(cases.ClaimUncheckable, "not found as an option in %s", c.subjects[0].name)
 	}
 	if s, ok := c.search(c.subjects, c.holding(name), spelling(name)); ok {

@@ -10,7 +10,7 @@ type patterns struct {
 	// Layout.
 	fence, heading, label, listItem, codeLine, numbering, definition *regexp.Regexp
 	// What a heading or a lead-in says of the text below it.
-	proposal, reproduction, paraphrase, accusation, program *regexp.Regexp
+	remedy, section, proposal, reproduction, paraphrase, accusation, program *regexp.Regexp
 	// Prose.
 	reference, link, sentenceEnd, hedge, denial, otherProject, elsewhere *regexp.Regexp
 	// The words between two references that tie them together.
@@ -25,6 +25,7 @@ type patterns struct {
 
 const (
 	extensions = `c|h|cc|cpp|cxx|hpp|hh|go|rs|py|pyx|js|jsx|mjs|cjs|ts|tsx|java|kt|scala|php|rb|sol|cs|swift|pl|pm|lua|sh|m4|cmake|md|yml|yaml|toml`
+	remedies   = `fix(?:es|ing)?|fixed (?:code|version|by|with|as)|patch(?:e[sd])?|remedia\w+|mitigat\w+|recommend\w*|suggest\w*|propos\w+|solutions?|work-?arounds?|(?:safe|secure) (?:code|version|alternative|implementation)`
 	// framePath may start with a drive.
 	framePath = `(?P<path>(?:[A-Za-z]:)?[^\s:()]+\.\w+)`
 )
@@ -40,7 +41,9 @@ var expressions = sync.OnceValue(func() *patterns {
 		numbering:  re(`^\s*(?:[-=]*>\s*)?L?\d+(?:\s*[:|]|\s)`),
 		definition: re(`(?m)(?:^\s*#\s*define\s+|[$]\{?|\b(?:def|class|func|fn|function|struct|void|int|char|long|size_t|static|bool|let|var|const|export)[\s*]+)(\w+)|(\w+)(?:\s*:?=[^=]|\([^()\n]*\)\s*\{)|^\s*(?:\w+[ *]+)+(\w+)\s*[(;\[]`),
 
-		proposal:     re(`(?i)\b(?:fix(?:e[sd])?|patch(?:e[sd])?|remedia\w+|mitigat\w+|recommend\w*|suggest\w*|propos\w+|solution|work-?around|replace\w*|instead|should|correct(?:ed)?|safer?|secure|after|instrument\w*|add(?:ed|ing)?|modif\w+)\b`),
+		remedy:       re(`(?i)\b(?:` + remedies + `)\b`),
+		section:      re(`(?i)\b(?:impact|references?|steps|summary|description|details|affected|vulnerable|concept|poc)\b`),
+		proposal:     re(`(?i)\b(?:` + remedies + `|replace\w*|instead|should|correct(?:ed)?|safer|instrument\w*|add(?:ed|ing)?|modif\w+|change[d]?|rewrit\w+)\b|\bafter\W*$`),
 		reproduction: re(`(?i)\b(?:poc|proof.of.concept|repro\w*|exploit|harness|test ?(?:case|program|code|script)|script|attached|save|compile|create|demo\w*|example|output|run|my|our|application|client code)\b`),
 		paraphrase:   re(`(?i)simplif|pseudo|roughly|conceptual|paraphras|abridg|essentially|effectively|equivalent|something like|illustrat|sketch|condensed|summari[sz]ed|decompil|expands`),
 		accusation:   re(`(?i)\b(?:vulnerable|affected|problematic|offending|flawed|buggy|relevant|original|current) (?:source )?(?:code|function|lines?|snippet|section|implementation)|root cause|code location`),

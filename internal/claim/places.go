@@ -19,6 +19,8 @@ const (
 	closeLines, farLines = 3, 100
 	// maxPaths is the most files of one name that are followed through history.
 	maxPaths = 12
+	// minUnusual is the length from which a name of one word is seldom shared by chance.
+	minUnusual = 8
 )
 
 // foreignFolders hold code that is not the project's, wherever they are.
@@ -214,7 +216,9 @@ func (c *checker) checkLine(m mention, known spot) verdict {
 		}
 		return known.say(cases.ClaimMoved, "%s; the line fits %s better", problem, s.at.name)
 	}
-	if !linesAreExact(known.file) || m.name != "" && m.kind == cases.NameClaim {
+	// A line where something is used may do so through a macro or a wrapper.
+	used := m.name != "" && m.line <= len(known.file.allLines()) && len(known.file.definitions(m.name)) == 0 && !among(m.name, unboundedCalls)
+	if used || !isExact(m, known.file) {
 		return known.say(cases.ClaimMoved, "%s", problem)
 	}
 	return c.refute(m, "%s, and the line fits no release that the report can mean", problem).beside(known)
@@ -235,13 +239,18 @@ func related(f *file, m mention, inner string) bool {
 	return calls || called
 }
 
-// linesAreExact reports whether what runs has the lines and names of the file.
-// Headers are inlined, scripts are bundled, and generated files are made again.
-func linesAreExact(f *file) bool {
+// isExact reports whether the reporter must have seen a file as it is. Generated
+// files are made again, and examples are edited into reproducers. By the time of
+// a stack trace, headers are inlined and scripts are bundled.
+func isExact(m mention, f *file) bool {
 	language := symbols.LanguageOf(f.path)
-	return language != symbols.Unknown && language != symbols.JavaScript && !strings.HasPrefix(path.Ext(f.path), ".h") &&
-		symbols.RoleOfFile(f.path, f.data) == symbols.Source
+	if m.kind == cases.FrameClaim && (language == symbols.JavaScript || isHeader(f.path)) {
+		return false
+	}
+	return language != symbols.Unknown && symbols.RoleOfFile(f.path, f.data) == symbols.Source
 }
+
+func isHeader(name string) bool { return among(path.Ext(name), ".h .hh .hpp") }
 
 // checkStranger checks a name that the cited file, which is here, does not hold.
 func (c *checker) checkStranger(m mention, here spot) verdict {
@@ -292,15 +301,15 @@ func (c *checker) everHeld(m mention) (spot, bool) {
 func (c *checker) excuse(m mention, f *file, defined bool) string {
 	name := strings.ToLower(m.name)
 	switch {
-	case m.kind == cases.NameClaim && !c.houseStyle().owns(m.name), m.kind == cases.NameClaim && m.name == strings.ToUpper(m.name):
+	case m.kind == cases.NameClaim && (m.name == strings.ToUpper(m.name) || !defined && !c.houseStyle().owns(m.name)):
 		return "the report may mean only that the file deals with it"
 	case c.written[keyOf(m.name)] && !defined && !c.houseStyle().owns(m.name):
 		return "it is in the reporter's own code"
-	case !compound(m.name) && !among(m.name, unboundedCalls):
+	case !compound(m.name) && !among(m.name, unboundedCalls) && (!defined || len(m.name) < minUnusual):
 		return "the name is too plain to trace"
 	case bytes.Contains(bytes.ToLower(f.data), []byte(name)):
 		return "it is part of a longer name there"
-	case !linesAreExact(f) || pastesNames(f, m.name):
+	case !isExact(m, f) || defined && isHeader(f.path) || pastesNames(f, m.name):
 		return "the name may be generated or inlined"
 	case m.member && defined:
 		return "it may be inherited"
@@ -404,7 +413,8 @@ func (c *checker) isGenerated(cited string) bool {
 func (c *checker) looksForeign(m mention, cited string) bool {
 	name := path.Base(cited)
 	stem := strings.TrimSuffix(name, path.Ext(name))
-	if c.houseStyle().owns(m.name) || c.houseStyle().owns(stem) {
+	_, defined := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name)))
+	if defined && compound(m.name) && !c.aboutOthers(m) || c.houseStyle().owns(m.name) || c.houseStyle().owns(stem) {
 		return false
 	}
 	if _, rooted := c.rooted(m.path); !rooted && m.kind == cases.FrameClaim || c.aboutOthers(m) || c.written[keyOf(stem)] {
@@ -413,14 +423,31 @@ func (c *checker) looksForeign(m mention, cited string) bool {
 	if expressions().reproduction.MatchString(strings.ReplaceAll(stem, "_", " ")) || stem == "main" {
 		return true
 	}
-	// A library starts the names of its files with its own.
-	prefix := prefixOf(stem)
-	for known := range c.list(c.subjects[0].Tree).byName {
-		if strings.HasPrefix(known, prefix) {
-			return prefix != "" && expressions().otherProject.MatchString(prefix)
+	// A library starts the names of its files as it does those of its functions,
+	// which the project then uses and does not define.
+	prefix, style := prefixOf(stem), c.houseStyle()
+	if prefix != "" && (expressions().otherProject.MatchString(prefix) || len(style.defined) > 0 && style.defined[prefix] == 0 && style.hasFamily(stem)) {
+		return true
+	}
+	return c.aboutOthers(mention{projects: c.projects}) && c.breaksPattern(cited)
+}
+
+// breaksPattern reports whether most files in a path's folder share a prefix that
+// it lacks.
+func (c *checker) breaksPattern(cited string) bool {
+	prefixes, total := map[string]int{}, 0
+	for _, entry := range c.list(c.subjects[0].Tree).entries {
+		if path.Dir(entry.Path) == path.Dir(cited) && path.Ext(entry.Path) == path.Ext(cited) {
+			prefixes[prefixOf(path.Base(entry.Path))]++
+			total++
 		}
 	}
-	return true
+	for prefix, n := range prefixes {
+		if prefix != "" && n*2 > total {
+			return prefix != prefixOf(path.Base(cited))
+		}
+	}
+	return false
 }
 
 func plural(n int, noun string) string {

@@ -99,6 +99,7 @@ func nameAt(text string, start, end int) mention {
 	switch {
 	case called || among(name, unboundedCalls), (quoted || compound(name)) && saysFunction(before, after):
 		m.kind = cases.FunctionClaim
+	case strings.Trim(name[strings.IndexByte(name, '_')+1:], "0123456789") == "": // as in x86_64
 	case compound(name) && (quoted || strings.Contains(name, "_") || m.member && isUpper(whole[0])):
 		m.kind = cases.NameClaim
 	}
@@ -122,7 +123,7 @@ func (r *reading) readProse(p passage) {
 	re := expressions()
 	para := paragraph{text: p.text()}
 	para.refs = references(para.text)
-	para.weigh(!re.proposal.MatchString(p.heading))
+	para.weigh(!re.remedy.MatchString(p.heading), projectsIn(p.lead+"\n"+para.text))
 	r.readVersions(para.text, true)
 	r.readCommits(para.text)
 	for i, span := range strings.Split(para.text, "`") {
@@ -143,9 +144,8 @@ func (r *reading) readProse(p passage) {
 
 // weigh marks the references that are stated as facts: those outside proposals,
 // guesses, denials and talk of the reporter's own work.
-func (p *paragraph) weigh(factual bool) {
+func (p *paragraph) weigh(factual bool, projects []string) {
 	re := expressions()
-	projects := projectsIn(p.text)
 	ends := append(re.sentenceEnd.FindAllStringIndex(p.text, -1), []int{0, len(p.text)})
 	next, start := 0, 0
 	for _, end := range ends {
@@ -226,10 +226,10 @@ func (p *paragraph) joinLines() {
 // claims returns what the references claim, alone and in pairs.
 func (p *paragraph) claims() []mention {
 	re := expressions()
-	files := 0
+	files := map[string]bool{}
 	for _, ref := range p.refs {
 		if ref.isFile() {
-			files++
+			files[ref.path] = true
 		}
 	}
 	var claims []mention
@@ -242,7 +242,7 @@ func (p *paragraph) claims() []mention {
 			gap = p.between(ref, next)
 		}
 		// In a list of several files, a label may belong to the entry above or below.
-		sure := files == 1 || !strings.Contains(gap, "\n")
+		sure := len(files) == 1 || !strings.Contains(gap, "\n")
 		switch {
 		case ref.isName() && next.isFile() && re.nameToFile.MatchString(gap):
 			claims = append(claims, placed(ref.mention, next.mention, sure))

@@ -54,7 +54,7 @@ func matchQuote(f *file, quote []string) (found int, at spot) {
 			found++
 			// A line that stands only once says best where the quote is.
 			weight := len(line)
-			if n == len(f.ends) || f.find(line, n+1) == 0 {
+			if f.holdsOnce(line) {
 				weight += 4 * maxName
 			}
 			if weight > longest {
@@ -127,7 +127,7 @@ func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
 	if !alike {
 		_, alike = c.search(slices.Concat(c.subjects, others), pathsOf(traces), resembling)
 	}
-	if alike || len(m.quote) < enough || !linesAreExact(home.file) {
+	if alike || len(m.quote) < enough || !isExact(m, home.file) {
 		return home.say(cases.ClaimUncheckable, "does not match %s in %s; it may be shortened or reworded", home, home.at.name)
 	}
 	if name != "" {

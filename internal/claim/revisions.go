@@ -3,12 +3,15 @@ package claim
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"docket/internal/cases"
 	"docket/internal/gitstore"
+	"docket/internal/symbols"
 )
 
 // A version is the numbers of a release.
@@ -127,9 +130,9 @@ func (c *checker) readTags() {
 
 // release returns the tag of a version.
 func (t *timeline) release(v version) (revision, bool) {
-	for _, r := range slices.Concat(t.releases, t.previews) {
-		if r.version.compare(v) == 0 {
-			return r, true
+	for _, tags := range [][]revision{t.releases, t.previews} {
+		if i := slices.IndexFunc(tags, func(r revision) bool { return r.version.compare(v) == 0 }); i >= 0 {
+			return tags[i], true
 		}
 	}
 	return revision{}, false
@@ -147,11 +150,7 @@ func (c *checker) chooseRevisions(pin string) error {
 	}
 	current := c.currentAtFiling()
 	named := c.namedRevisions()
-	for _, r := range named {
-		if c.oldestNamed.IsZero() || r.date().Before(c.oldestNamed) {
-			c.oldestNamed = r.date()
-		}
-	}
+	c.oldestNamed = c.oldestMentioned(named)
 	switch {
 	case pin != "":
 		c.subjects, c.reason = []revision{pinned}, "pinned"
@@ -169,6 +168,24 @@ func (c *checker) chooseRevisions(pin string) error {
 	c.subjects = distinct(c.subjects)
 	c.nearby = all[len(c.subjects):]
 	return nil
+}
+
+// oldestMentioned returns the date of the oldest of the named revisions and of
+// the releases that the report mentions for any reason, if it names one at all.
+func (c *checker) oldestMentioned(named []revision) time.Time {
+	if len(named) == 0 {
+		return time.Time{}
+	}
+	oldest := slices.MinFunc(named, func(a, b revision) int { return a.date().Compare(b.date()) }).date()
+	for _, m := range c.mentions {
+		if m.kind != cases.VersionClaim || !c.isOurVersion(m) {
+			continue
+		}
+		if r, ok := c.release(parseVersion(m.name)); ok && r.date().Before(oldest) {
+			oldest = r.date()
+		}
+	}
+	return oldest
 }
 
 func distinct(revisions []revision) []revision {
@@ -274,6 +291,9 @@ func (c *checker) checkVersion(m mention) verdict {
 	if i := slices.IndexFunc(c.releases, series); i >= 0 {
 		return say(cases.ClaimConfirmed, "a series of releases, from %s on", c.releases[i].name)
 	}
+	if _, err := netip.ParseAddr(m.name); err == nil {
+		return verdict{}
+	}
 	above, _ := slices.BinarySearchFunc(c.releases, v, func(r revision, v version) int { return r.version.compare(v) })
 	if above == 0 {
 		return say(cases.ClaimUncheckable, "the repository has no tags that old")
@@ -282,10 +302,25 @@ func (c *checker) checkVersion(m mention) verdict {
 	switch {
 	case !m.firm || v.follows(below.version) || len(v) != len(below.version):
 		return say(cases.ClaimUncheckable, "no tag has this version; it may be a build after %s", below.name)
+	case c.declares(m.name):
+		return say(cases.ClaimUncheckable, "no tag has this version, but builds of %s report it", c.subjects[0].name)
 	case above == len(c.releases) && !c.upToDate():
 		return say(cases.ClaimUncheckable, "newer than the last tag here, %s; fetch, and check again", below.name)
 	}
 	return c.refute(m, "no release has this version; the nearest below it is %s", below.name)
+}
+
+// declares reports whether the subject gives itself a version, in one of the
+// files in which projects do.
+func (c *checker) declares(version string) bool {
+	return slices.ContainsFunc(c.list(c.subjects[0].Tree).entries, func(entry gitstore.Entry) bool {
+		name := strings.ToLower(path.Base(entry.Path))
+		if !strings.Contains(name, "version") && !strings.HasSuffix(name, "ver.h") && !among(entry.Path, "configure.ac CMakeLists.txt package.json Cargo.toml pyproject.toml pom.xml") {
+			return false
+		}
+		f := c.open(entry)
+		return f != nil && symbols.RoleOf(f.path) == symbols.Source && lineWith(f.data, version) > 0
+	})
 }
 
 // upToDate reports whether the clone is likely to have all that the reporter saw.

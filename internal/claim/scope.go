@@ -19,6 +19,10 @@ import (
 func (c *checker) scope(report Report, claims []cases.Claim, threatModel string) cases.CodeScope {
 	body := report.text()
 	text := topics(body[:min(len(body), MaxTextSize)])
+	for _, name := range c.names {
+		delete(text, name)
+		delete(text, "lib"+name)
+	}
 	var policies []cases.Passage
 	for _, entry := range c.list(c.tip.Tree).entries {
 		name := strings.ToLower(path.Base(entry.Path))
@@ -115,7 +119,7 @@ func sections(f *file) []cases.Passage {
 // bestPassage returns the passage that shares the most rare words with a report.
 // Words of the passage's heading and of the report's title count double.
 func bestPassage(passages []cases.Passage, text, title map[string]bool) *cases.Passage {
-	const fewestShared, longest = 2, 600
+	const longest = 600
 	all, spread := make([]map[string]bool, len(passages)), map[string]int{}
 	for i, p := range passages {
 		all[i] = topics(p.Heading + " " + p.Text)
@@ -126,7 +130,7 @@ func bestPassage(passages []cases.Passage, text, title map[string]bool) *cases.P
 	var best *cases.Passage
 	most := 0.0
 	for i, p := range passages {
-		heading, score, shared := topics(p.Heading), 0.0, 0
+		heading, score, shared, inHeading := topics(p.Heading), 0.0, 0, 0
 		for _, word := range slices.Sorted(maps.Keys(all[i])) {
 			if !text[word] {
 				continue
@@ -137,9 +141,13 @@ func bestPassage(passages []cases.Passage, text, title map[string]bool) *cases.P
 					weight *= 2
 				}
 			}
-			score, shared = score+weight, shared+1
+			if score, shared = score+weight, shared+1; heading[word] {
+				inHeading++
+			}
 		}
-		if score /= math.Sqrt(float64(len(all[i]) + 10)); shared >= fewestShared && shared*5 >= len(all[i]) && score > most {
+		// A few everyday words in common are no match.
+		matches := shared >= 2 && inHeading*2 > len(heading) || shared >= 3 && shared*4 >= len(all[i])
+		if score /= math.Sqrt(float64(len(all[i]) + 10)); matches && score > most {
 			p.Text = escape.Truncate(p.Text, longest)
 			best, most = &p, score
 		}

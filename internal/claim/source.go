@@ -259,6 +259,11 @@ func (f *file) find(squeezed string, from int) int {
 	return line + 1
 }
 
+// holdsOnce reports whether a squeezed line stands in just one place.
+func (f *file) holdsOnce(squeezed string) bool {
+	return f.find(squeezed, 1) > 0 && bytes.Count(f.squeezed, []byte(squeezed)) == 1
+}
+
 // excerpt returns a line with its neighbours.
 func (f *file) excerpt(line int) []cases.CodeLine {
 	const around, widest = 2, 200

@@ -69,6 +69,14 @@ func compound[Text string | []byte](name Text) bool {
 	return false
 }
 
+// traceable reports whether the word at an offset is worth an index's room: it
+// is compound, or written as an option is.
+func traceable(text []byte, at int, word []byte) bool {
+	end := at + len(word)
+	return compound(word) || len(word) > 3 && len(word) <= maxName && isLower(word[0]) &&
+		(bytes.HasSuffix(text[:at], []byte("--")) || at > 0 && end < len(text) && text[at-1] == '"' && text[end] == '"')
+}
+
 // linesWith yields the numbers of the lines that hold name as a whole word.
 func linesWith(text []byte, name string) iter.Seq[int] {
 	return func(yield func(int) bool) {

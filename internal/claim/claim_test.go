@@ -1,0 +1,232 @@
+package claim_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"docket/internal/cases"
+	"docket/internal/claim"
+	"docket/internal/gitstore"
+	"docket/internal/gitstore/gittest"
+)
+
+const invented = `int relay_parse_header(char *user_input) {
+  char local_buffer[64];
+  strcpy(local_buffer, user_input);
+  return handle_request(local_buffer);
+}`
+
+func TestVerdicts(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for want, tests := range map[cases.ClaimStatus][]struct{ text, claim string }{
+		cases.ClaimConfirmed: {
+			{"See lib/parse.c.", "lib/parse.c"},
+			{"`relay_parse_header()` in `lib/parse.c` (line 6) overflows.", "relay_parse_header() in lib/parse.c:6"},
+			{"**File:** `parse.c`\n\n**Function:** `relay_parse_end`\n\n**Line:** 313", "relay_parse_end() in parse.c:313"},
+			{"It is on line 6 of lib/parse.c", "lib/parse.c:6"},
+			{"https://forge.example/acme/relay/blob/relay-2_1_0/lib/parse.c#L5-L7", "lib/parse.c:5-7"},
+			{`relay\_parse\_header() calls sprintf() here`, "calls sprintf"},
+			{"Set RELAYOPT_TIMEOUT.", "RELAYOPT_TIMEOUT"},
+			{"Run `relay --no-verbose`.", "--no-verbose"},
+			{"Versions 2.0.0 through 2.1.0.", "2.0.0 to 2.1.0"},
+			{"Since commit " + p.flawed[:12], p.flawed[:12]},
+			{"    #1 0x51 in relay_parse_header.isra.0 /src/relay-2.1.0/lib/parse.c:6:3", "relay_parse_header"},
+			{"==7==    by 0x4C2: relay_parse_header (parse.c:6)", "relay_parse_header"},
+			{`See lib\parse.c:6`, "lib/parse.c:6"},
+			{fenced("5:  size_t name_length=input[0]; // no check\n6:  memcpy(frame->name,\n    input + 1, name_length);"), "size_t name_length"},
+			{"Here:\n\n  size_t name_length = input[0];\n  memcpy(frame->name, input + 1, name_length);\n", "size_t name_length"},
+		},
+		cases.ClaimMoved: {
+			{"`relay_parse_header()` in lib/header.c", "lib/header.c"},
+			{"`relay_parse_header()` at lib/parse.c:60", "lib/parse.c:60"},
+			{"`relay_session_reset()` in lib/session.c", "relay_session_reset"},
+			{"`relay_legacy_init()` is wrong.", "relay_legacy_init"},
+			{"`relay_quic_open()` in lib/quic.c", "relay_quic_open"},
+			{"See src/parse.c", "src/parse.c"},
+			{"Set RELAYOPT_MAXSIZE.", "RELAYOPT_MAXSIZE"},
+			{"Since relay 1.0.0.\n\n`relay_session_open()` calls strcpy().", "calls strcpy"},
+		},
+		cases.ClaimContradicted: {
+			{"The function `relay_decode_body()` overflows.", "relay_decode_body"},
+			{"A use after free of a fixed-size buffer in `decode_body()` in lib/parse.c.", "decode_body"},
+			{"`relay_session_open()` in lib/parse.c", "relay_session_open"},
+			{"See lib/body_decoder.c.", "lib/body_decoder.c"},
+			{"See lib/parse.c:900.", "lib/parse.c:900"},
+			{"`relay_parse_header()` at lib/parse.c:200", "lib/parse.c:200"},
+			{"#0 0x51 in relay_session_open lib/parse.c:6", "relay_session_open"},
+			{"`relay_parse_header()` uses strcat().", "calls strcat"},
+			{"`relay_session_open()` calls strcpy().", "calls strcpy"},
+			{"Vulnerable code:" + fenced(invented), "int relay_parse_header"},
+			{"Set RELAYOPT_UNSAFE_MODE.", "RELAYOPT_UNSAFE_MODE"},
+			{fenced("$ relay --max-size 1 \\\n  --skip-checks"), "--skip-checks"},
+			{"Run `relay --frobnicate`.", "--frobnicate"},
+			{"It is in relay 2.9.0.", "2.9.0"},
+			{"Versions 2.1.0 through 2.0.0.", "2.1.0 to 2.0.0"},
+			{"Seen at commit 0123abc4567.", "0123abc4567"},
+		},
+		cases.ClaimUncheckable: {
+			{"`SSL_pending()` returns 0.", "SSL_pending"},
+			{"`nghttp2_session_recv()` in lib/nghttp2_session.c:9000", "nghttp2_session_recv"},
+			{"In libssh it is accepted.\n\nSee src/sftp.c:100.", "src/sftp.c"},
+			{"#2 0x51 in frob_read /build/frob/src/parse.c:9000", "frob_read"},
+			{"#3 0x51 in main /tmp/poc.c:9", "poc.c"},
+			{"`relay_feed()` crashes." + fenced("void relay_feed(void) {\n}\nint main(void) { relay_feed(); }"), "relay_feed"},
+			{"You should call `relay_check_bounds()` in lib/parse.c.", "relay_check_bounds"},
+			{"## Remediation\n### First\nCall `relay_check_bounds()`.", "relay_check_bounds"},
+			{"Suggested fix:\n\nExample:\n\nCall `relay_check_bounds()`.", "relay_check_bounds"},
+			{"There is no call to `relay_check_bounds()` in lib/parse.c.", "relay_check_bounds"},
+			{"`relay_get_port()` in lib/getters.c", "relay_get_port"},
+			{"See lib/config.h:40.", "lib/config.h"},
+			{"`relay_parse_headers()` overflows.", "relay_parse_headers"},
+			{"`relay_parse_end()` calls `relay_session_open()`.", "calls relay_session_open"},
+			{"It is in relay 2.1.1-DEV.", "2.1.1"},
+		},
+		"": {
+			{"Built with OpenSSL 9.9.9 for 127.0.0.1.", "9.9.9"},
+			{"Run `valgrind --leak-check=full`.", "--leak-check"},
+			{"A fix:" + fenced(invented), "int relay_parse_header"},
+			{"Simplified:" + fenced(invented), "int relay_parse_header"},
+		},
+	} {
+		for _, test := range tests {
+			for _, newline := range []string{"\n", "\r\n"} {
+				brief := check(t, p.store, strings.ReplaceAll("Tested on relay 2.1.0.\n\n"+test.text, "\n", newline), claim.Options{ClaimsOnly: true})
+				got, contradictions := statusOf(brief, test.claim), brief.Count(cases.ClaimContradicted)
+				if got != want || want != cases.ClaimContradicted && contradictions > 0 {
+					t.Errorf("%q: %q is %q, want %q\n%+v", test.text, test.claim, got, want, brief.Claims)
+				}
+			}
+		}
+	}
+}
+
+func TestChoiceOfRevision(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for _, test := range []struct {
+		text string
+		opts claim.Options
+		want string
+	}{
+		{"No version.", claim.Options{}, "relay-2_2_0"},
+		{"No version.", claim.Options{Filed: year(2020).AddDate(0, 1, 0)}, "relay-2_0_0"},
+		{"Version: 2.0.0. Fixed in 2.2.0.", claim.Options{}, "relay-2_0_0"},
+		{"librelay/2.0.0 and relay 2.1.0", claim.Options{}, "relay-2_1_0"},
+		{"zlib 2.0.0", claim.Options{}, "relay-2_2_0"},
+		{"relay 2.1.0, at commit " + p.flawed, claim.Options{}, p.flawed[:10]},
+		{"relay 2.1.0, introduced in commit " + p.flawed, claim.Options{}, "relay-2_1_0"},
+		{"relay 2.1.0", claim.Options{Pin: "relay-1_0_0"}, "relay-1_0_0"},
+	} {
+		if got := check(t, p.store, test.text, test.opts).Revision.Name; got != test.want {
+			t.Errorf("%q is checked at %s, want %s", test.text, got, test.want)
+		}
+	}
+	if _, err := claim.Check(t.Context(), p.store, claim.Report{}, claim.Options{Pin: "nothing"}); !errors.Is(err, gitstore.ErrUnknownRevision) {
+		t.Errorf("an unknown pin gives %v", err)
+	}
+}
+
+func commitsOf(changes []cases.CodeChange) (ids []string) {
+	for _, change := range changes {
+		ids = append(ids, change.Commit)
+	}
+	return ids
+}
+
+func TestHistoryFollowsARename(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	const text = "relay 2.1.0 overflows at lib/parse.c:6."
+	h := check(t, p.store, text, claim.Options{}).History[0]
+	got := [][]string{{h.Function, h.Introduced.Commit}, h.Releases, commitsOf(h.EarlierFixes), commitsOf(h.LaterFixes)}
+	want := [][]string{{"relay_parse_header", p.flawed}, {"relay-2_0_0", "relay-2_1_0", "relay-2_2_0"}, {p.earlierFix}, {p.laterFix}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+
+	quiet, _ := gitstore.ParseID(p.flawed)
+	h = check(t, p.store, text, claim.Options{Fixes: []claim.Fix{{Commit: quiet, Reason: "mined"}}}).History[0]
+	if !slices.Equal(commitsOf(h.EarlierFixes), []string{p.flawed}) {
+		t.Errorf("with given fixes, the earlier ones are %+v", h.EarlierFixes)
+	}
+}
+
+func TestScope(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	scope := check(t, p.store, "A debug build crashes at lib/parse.c:6.", claim.Options{}).Scope
+	if scope.Policy == nil || scope.Policy.Heading != "Debug builds" || scope.Policy.Line != 7 || len(scope.Goals) != 1 || scope.Goals[0].ID != "AG-1" || scope.OnlyIn != nil {
+		t.Errorf("scope = %+v", scope)
+	}
+	scope = check(t, p.store, "`echo_line()` in examples/echo.c lets one steal cookies.", claim.Options{}).Scope
+	if scope.Policy != nil || len(scope.Goals) != 1 || scope.Goals[0].ID != "AG-2" || !slices.Equal(scope.OnlyIn, []string{"example"}) {
+		t.Errorf("scope = %+v", scope)
+	}
+}
+
+func TestGapsAndEvidence(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	text, earlier := "It is broken.\n\n## Steps to reproduce\n[add details for how we can reproduce it]\n\n## Impact\n", -1
+	missing := []cases.Gap{cases.NoVersion, cases.NoReproducer, cases.NoImpact}
+	for _, more := range []string{"", "## Where\nrelay 2.1.0", fenced("relay --max-size 0"), "An attacker can crash it."} {
+		text += more + "\n\n"
+		brief := check(t, p.store, text, claim.Options{})
+		if !slices.Equal(brief.Missing, missing) || strings.Count(brief.Reply, "\n- ") != len(missing) || brief.Evidence <= earlier {
+			t.Errorf("%q lacks %v, want %v; evidence %d after %d; reply %q", text, brief.Missing, missing, brief.Evidence, earlier, brief.Reply)
+		}
+		missing, earlier = missing[min(1, len(missing)):], brief.Evidence
+	}
+}
+
+func TestShallowCloneContradictsNothing(t *testing.T) {
+	t.Parallel()
+	shallow := open(t, newProject(t).Clone("--depth=1", "--no-local").Dir)
+	brief := check(t, shallow, "`relay_legacy_init()` in lib/legacy.c, and lib/parse.c:900", claim.Options{})
+	if brief.Count(cases.ClaimUncheckable) != 2 || len(brief.Limits) != 1 {
+		t.Errorf("brief = %+v", brief)
+	}
+}
+
+func TestStoredIndexIsExtended(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	var first, loaded claim.Index
+	if changed, err := first.Update(t.Context(), p.store); !changed || err != nil {
+		t.Fatal(changed, err)
+	}
+	stored, err := first.MarshalBinary()
+	if err := errors.Join(err, loaded.UnmarshalBinary(stored)); err != nil {
+		t.Fatal(err)
+	}
+	if changed, err := loaded.Update(t.Context(), p.store); changed || err != nil {
+		t.Errorf("with nothing new, Update = %v, %v", changed, err)
+	}
+	p.AddAll(
+		gittest.Commit{Message: "Try", Files: gittest.Files{"lib/try.c": "void relay_short_lived(void);\n"}},
+		gittest.Commit{Message: "Give up", Delete: []string{"lib/try.c"}},
+	)
+	brief := check(t, open(t, p.Dir), "`relay_short_lived()` and `relay_legacy_init()`", claim.Options{Index: &loaded})
+	if brief.Count(cases.ClaimMoved) != 2 {
+		t.Errorf("claims = %+v", brief.Claims)
+	}
+	stored[len(stored)/2] ^= 1
+	if loaded.UnmarshalBinary(stored) == nil || loaded.UnmarshalBinary(nil) == nil {
+		t.Error("a damaged index loads")
+	}
+}
+
+func TestCancelledCheckGivesNoVerdicts(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if brief, err := claim.Check(ctx, newProject(t).store, claim.Report{Body: "lib/parse.c"}, claim.Options{}); brief != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("Check = %v, %v", brief, err)
+	}
+}
