@@ -74,10 +74,10 @@ func Check(ctx context.Context, repo *gitstore.Repo, report Report, opts Options
 	}
 	subject := c.subjects[0]
 	brief := &cases.Brief{Revision: cases.Revision{Commit: subject.ID.String(), Name: subject.name, Date: subject.date(), Reason: c.reason}}
-	var verdicts []verdict
-	brief.Claims, verdicts = c.checkAll()
-	if !opts.ClaimsOnly {
-		brief.History = c.histories(verdicts, opts.Fixes)
+	if opts.ClaimsOnly {
+		brief.Claims, _ = c.checkAll()
+	} else {
+		brief.Claims, brief.History = c.checkWithHistory(opts.Fixes)
 		brief.Scope = c.scope(report, brief.Claims, opts.ThreatModel)
 	}
 	brief.Missing = c.gaps(report, brief.Claims)
@@ -93,7 +93,7 @@ func Check(ctx context.Context, repo *gitstore.Repo, report Report, opts Options
 func (c *checker) limits() []string {
 	var limits []string
 	if c.cut {
-		limits = append(limits, fmt.Sprintf("only the first %d claims in the first %d MiB of text are checked", MaxClaims, MaxTextSize>>20))
+		limits = append(limits, fmt.Sprintf("only the first %d claims in the first %d KiB of text are checked", MaxClaims, MaxTextSize>>10))
 	}
 	if c.partial {
 		limits = append(limits, "the clone is shallow or incomplete, so no claim is contradicted; fetch all of its history")

@@ -29,7 +29,7 @@ func TestFrames(t *testing.T) {
 // hostilePieces are repeated to make texts on which a careless reader takes
 // quadratic time.
 var hostilePieces = []string{
-	"a", "a_b ", "a.", "a/", "`", "```\n", "(", "a_b() in a.c:1 ", "1.", "1.2.3 ", "#1 0x1 in f ", "--a-", "x;\n", "{\n", "# h\n", "\n", "File: a.c\n\n", "commit 123abcd ",
+	"a", "a_b ", "a.", "a/", "--ab/", "`", "```\n", "(", "a_b() in a.c:1 ", "1.", "1.2.3 ", "#1 0x1 in f ", "--a-", "x;\n", "{\n", "# h\n", "\n", "File: a.c\n\n", "commit 123abcd ",
 }
 
 // BenchmarkHostileText shows the same speed at both sizes if time is linear.

@@ -3,9 +3,12 @@ package claim
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"slices"
 	"sort"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"docket/internal/cases"
 	"docket/internal/escape"
@@ -113,17 +116,42 @@ type past struct {
 	byID           map[gitstore.ID]*gitstore.Commit
 }
 
-func (c *checker) readPast() past {
-	subject := []gitstore.ID{c.subjects[0].ID}
-	earlier, err := c.repo.Log(c.ctx, subject, nil)
-	c.ok(err)
-	later, err := c.repo.Log(c.ctx, []gitstore.ID{c.tip.ID}, subject)
-	c.ok(err)
+func readPast(ctx context.Context, repo *gitstore.Repo, subject, tip gitstore.ID) (past, error) {
+	earlier, err := repo.Log(ctx, []gitstore.ID{subject}, nil)
+	if err != nil {
+		return past{}, err
+	}
+	later, err := repo.Log(ctx, []gitstore.ID{tip}, []gitstore.ID{subject})
 	p := past{earlier, later, make(map[gitstore.ID]*gitstore.Commit, len(earlier)+len(later))}
 	for _, commit := range slices.Concat(earlier, later) {
 		p.byID[commit.ID] = commit
 	}
-	return p
+	return p, err
+}
+
+// checkWithHistory checks the claims and tells the history of what they cite. It
+// reads the log meanwhile, since that takes as long and uses one core.
+func (c *checker) checkWithHistory(fixes []Fix) ([]cases.Claim, []cases.CodeHistory) {
+	ctx, cancel := context.WithCancel(c.ctx)
+	defer cancel()
+	var (
+		p       past
+		reading errgroup.Group
+	)
+	subject, tip := c.subjects[0].ID, c.tip.ID
+	reading.Go(func() (err error) {
+		p, err = readPast(ctx, c.repo, subject, tip)
+		return err
+	})
+	claims, verdicts := c.checkAll()
+	sites := sitesOf(verdicts)
+	if len(sites) == 0 {
+		cancel()
+	}
+	if err := reading.Wait(); len(sites) == 0 || !c.ok(err) {
+		return claims, nil
+	}
+	return claims, c.histories(sites, p, fixes)
 }
 
 // mainLine returns a commit and its first parents.
@@ -139,12 +167,7 @@ func (p past) mainLine(commit *gitstore.Commit) []*gitstore.Commit {
 	return line
 }
 
-func (c *checker) histories(verdicts []verdict, fixes []Fix) []cases.CodeHistory {
-	sites := sitesOf(verdicts)
-	if len(sites) == 0 {
-		return nil
-	}
-	p := c.readPast()
+func (c *checker) histories(sites []*site, p past, fixes []Fix) []cases.CodeHistory {
 	if len(fixes) == 0 {
 		fixes = announcedFixes(slices.Concat(p.later, p.earlier))
 	}

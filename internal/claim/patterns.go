@@ -26,6 +26,10 @@ type patterns struct {
 const (
 	extensions = `c|h|cc|cpp|cxx|hpp|hh|go|rs|py|pyx|js|jsx|mjs|cjs|ts|tsx|java|kt|scala|php|rb|sol|cs|swift|pl|pm|lua|sh|m4|cmake|md|yml|yaml|toml`
 	remedies   = `fix(?:es|ing)?|fixed (?:code|version|by|with|as)|patch(?:e[sd])?|remedia\w+|mitigat\w+|recommend\w*|suggest\w*|propos\w+|solutions?|work-?arounds?|(?:safe|secure) (?:code|version|alternative|implementation)`
+	// pathRun is a run of what a path is made of. A reference that turns out to be
+	// no path takes the rest of its run along, or each word in it would start the
+	// search for a path again, in quadratic time.
+	pathRun = `[\w./\\@+~-]*`
 	// framePath may start with a drive.
 	framePath = `(?P<path>(?:[A-Za-z]:)?[^\s:()]+\.\w+)`
 )
@@ -50,10 +54,10 @@ var expressions = sync.OnceValue(func() *patterns {
 		program:      re(`(?m)\bmain\s*\(|^\s*#include\s*<|^#!|LLVMFuzzer|^\s*(?:import|from) [\w.]+|^package main|<\?php`),
 
 		reference: re(`(?P<link>https?://[^\s<>()\[\]"'` + "`" + `]+)` +
-			`|(?P<path>(?:[A-Za-z]:\\)?[\w./\\@+~-]*\w\.(?:` + extensions + `))\b(?:` + "`?" + `(?::|#L|:L|\()~?(?P<line>\d{1,7})(?:(?:-|–)L?(?P<last>\d{1,7}))?)?` +
-			`|\b(?:[Ll]ines?(?: [Nn]umbers?)?[\s:*~#` + "`" + `]{1,6}|L)(?P<at>\d{1,7})(?: ?(?:-|–|to) ?L?(?P<to>\d{1,7}))?\b` +
-			`|(?P<option>--[a-z][\w.-]*\w)` +
-			`|(?P<name>\w+(?:(?:\.|::|->|#)[A-Za-z_]\w*)*)`),
+			`|(?P<path>(?:[A-Za-z]:\\)?` + pathRun + `\w\.(?:` + extensions + `))\b(?:` + "`?" + `(?::|#L|:L|\()~?(?P<line>\d{1,7})(?:(?:-|–)L?(?P<last>\d{1,7}))?)?` +
+			`|\b(?:[Ll]ines?(?: [Nn]umbers?)?[\s:*~#` + "`" + `]{1,6}|L)(?P<at>\d{1,7})(?: ?(?:-|–|to) ?L?(?P<to>\d{1,7}))?\b` + pathRun +
+			`|(?P<option>--[a-z][\w.-]*\w)` + pathRun +
+			`|(?P<name>\w+(?:(?:\.|::|->|#)[A-Za-z_]\w*)*)` + pathRun),
 		link:         re(`^https?://[^/]+/(?:[^/]+/)*?([^/]+)(?:/-)?/(blob|commits?)/([^/#?]+)(?:/([^#?]+))?(?:\?[^#]*)?(?:#L(\d{1,7})(?:C\d+)?(?:-L?(\d{1,7}))?)?`),
 		sentenceEnd:  re(`[a-z)` + "`" + `]{2}[.!?]\s|\n\s*(?:[-*+|]|\d+[.)])\s`),
 		hedge:        re(`(?i)\b(?:should|suggest\w*|propos\w+|recommend\w*|consider|instead|e\.g|such as|for example|like|unlike|similar\w*|hypothetical\w*|add(?:ed|ing)?|introduc\w+|a new|renam\w+|formerly|previously|used to|removed|older|my|our|mine|attach(?:ed|ment)|patch\w*|poc|harness|fuzz\w*|wrapper|bindings?|custom|replace\w*|creat(?:e|ed)|save[d]?|wrote|generated|php|does not exist|no such|would be|maybe|perhaps)\b`),

@@ -23,11 +23,13 @@ func (ref reference) isName() bool {
 // and that code calls by name or not at all.
 const unboundedCalls = "strcpy strcat sprintf vsprintf strncpy strncat sscanf alloca popen wcscpy strtok"
 
+const maxParagraphWords = 20_000
+
 // references returns the references of a text, in order.
 func references(text string) []reference {
 	pattern := expressions().reference
 	var refs []reference
-	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, maxParagraphWords) {
 		group := func(name string) string {
 			if i := 2 * pattern.SubexpIndex(name); match[i] >= 0 {
 				return text[match[i]:match[i+1]]
@@ -37,6 +39,7 @@ func references(text string) []reference {
 		ref := reference{start: match[0], end: match[1]}
 		switch {
 		case group("name") != "":
+			ref.end = ref.start + len(group("name"))
 			ref.mention = nameAt(text, ref.start, ref.end)
 		case group("link") != "":
 			ref.mention = parseLink(group("link"))
@@ -46,6 +49,9 @@ func references(text string) []reference {
 			ref.mention = fileMention("", group("at"), group("to"))
 		default:
 			ref.mention = mention{kind: cases.OptionClaim, name: group("option")}
+		}
+		if ref.isLine() && strings.HasSuffix(text[:ref.end], ".") {
+			ref.end-- // the end of the sentence keeps it from what follows
 		}
 		if ref.kind != "" {
 			refs = append(refs, ref)

@@ -72,17 +72,29 @@ func matchQuote(f *file, quote []string) (found int, at spot) {
 }
 
 // quoted probes for at least a share of the lines of a quote.
-func quoted(quote []string, percent int) probe {
+func quoted(m mention, percent int) probe {
+	names := m.quotedNames()
 	return func(f *file) (spot, bool) {
-		found, at := matchQuote(f, quote)
-		return at, found > 0 && found*100 >= percent*len(quote)
+		// Looking for the names first spares squeezing most versions of a file.
+		if namesIn(f.data, names)*100 < percent*len(names) {
+			return spot{}, false
+		}
+		found, at := matchQuote(f, m.quote)
+		return at, found > 0 && found*100 >= percent*len(m.quote)
 	}
+}
+
+func namesIn(code []byte, names []string) (n int) {
+	for _, name := range names {
+		n += min(1, lineWith(code, name))
+	}
+	return n
 }
 
 func (c *checker) checkQuote(m mention) verdict {
 	const mostly, partly = 60, 30
 	where := c.likelyFiles(m)
-	if s, ok := c.search(c.subjects, where, quoted(m.quote, mostly)); ok {
+	if s, ok := c.search(c.subjects, where, quoted(m, mostly)); ok {
 		found, _ := matchQuote(s.file, m.quote)
 		if cited := c.matching(m.path)(s.at.Tree); len(cited) > 0 && !slices.Contains(cited, s.file.path) {
 			return s.say(cases.ClaimMoved, "the code is at %s in %s", s, s.at.name)
@@ -93,11 +105,11 @@ func (c *checker) checkQuote(m mention) verdict {
 		return verdict{}
 	}
 	paths := where(c.subjects[0].Tree)
-	if s, ok := c.search(c.nearby, fixedPaths(paths), quoted(m.quote, mostly)); ok {
+	if s, ok := c.search(c.nearby, fixedPaths(paths), quoted(m, mostly)); ok {
 		m.firm = false
 		return c.elsewhen(m, s)
 	}
-	if s, ok := c.search(c.subjects, where, quoted(m.quote, partly)); ok {
+	if s, ok := c.search(c.subjects, where, quoted(m, partly)); ok {
 		found, _ := matchQuote(s.file, m.quote)
 		return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, plural(len(m.quote), "line"), s)
 	}
@@ -119,7 +131,7 @@ func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
 		}
 	}
 	others := slices.Concat(c.nearby, c.otherReleases())
-	if s, ok := c.search(others, pathsOf(traces), quoted(m.quote, 60)); ok {
+	if s, ok := c.search(others, pathsOf(traces), quoted(m, 60)); ok {
 		return c.elsewhen(m, s)
 	}
 	resembling := resemblance(m, name)
@@ -168,26 +180,17 @@ func (c *checker) isOthersCode(m mention) bool {
 // function, or else the file, has a third of its lines or most of its names.
 func resemblance(m mention, function string) probe {
 	names := slices.DeleteFunc(m.quotedNames(), func(name string) bool { return name == function })
+	if function == "" {
+		// Nearly any file has the plain names, so only the others count.
+		names = slices.DeleteFunc(names, func(name string) bool { return !compound(name) })
+	}
+	hasNames := func(code []byte) bool { return namesIn(code, names)*5 >= len(names)*3 }
+	hasLines := quoted(m, 34)
 	return func(f *file) (spot, bool) {
-		code := f.data
-		if function != "" {
-			code = nil
-			for _, defined := range f.definitions(function) {
-				code = append(code, f.body(defined)...)
-			}
+		if s, ok := hasLines(f); ok {
+			return s, true
 		}
-		if len(code) == 0 {
-			return spot{}, false
-		}
-		// Nearly any file has the plain names, so there only the others count.
-		shared, counted := 0, 0
-		for _, name := range names {
-			if function != "" || compound(name) {
-				counted++
-				shared += min(1, lineWith(code, name))
-			}
-		}
-		found, _ := matchQuote(f, m.quote)
-		return spot{}, shared*5 >= counted*3 || found*3 > len(m.quote)
+		return spot{}, hasNames(f.data) && (function == "" ||
+			slices.ContainsFunc(f.definitions(function), func(defined symbols.Function) bool { return hasNames(f.body(defined)) }))
 	}
 }

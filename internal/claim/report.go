@@ -20,7 +20,7 @@ const (
 	// MaxFileSize is the size of the largest report file, attachments included.
 	MaxFileSize = 32 << 20
 	// MaxTextSize is how much of a report's text is searched for claims.
-	MaxTextSize = 1 << 20
+	MaxTextSize = 256 << 10
 
 	maxTitle = 200
 )

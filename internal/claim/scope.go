@@ -31,7 +31,7 @@ func (c *checker) scope(report Report, claims []cases.Claim, threatModel string)
 			continue
 		}
 		switch f := c.open(entry); {
-		case f == nil || len(f.data) > MaxTextSize:
+		case f == nil || len(f.data) > 4*MaxTextSize:
 		case policy:
 			policies = append(policies, sections(f)...)
 		default:
@@ -164,6 +164,13 @@ type goal struct {
 	score int
 }
 
+func (g *goal) cite(text string) {
+	const most = 16 << 10
+	if len(g.cited)+len(text) <= most {
+		g.cited += text
+	}
+}
+
 func parseGoals(model string) []*goal {
 	var goals []*goal
 	byID, boundaries := map[string]*goal{}, map[string]string{}
@@ -174,15 +181,15 @@ func parseGoals(model string) []*goal {
 		case strings.HasPrefix(id, "TB-"):
 			boundaries[id] = line
 		case byID[id] != nil:
-			byID[id].cited += line
-		case strings.HasPrefix(id, "AG-") && len(cells) > 1:
+			byID[id].cite(line)
+		case strings.HasPrefix(id, "AG-") && len(cells) > 1 && len(goals) < MaxClaims:
 			byID[id] = &goal{Goal: cases.Goal{ID: id, Text: strings.ToValidUTF8(strings.TrimSpace(cells[1]), "\uFFFD")}, cited: line}
 			goals = append(goals, byID[id])
 		}
 	}
 	for _, g := range goals {
 		for _, word := range words([]byte(g.cited)) {
-			g.cited += boundaries[string(word)]
+			g.cite(boundaries[string(word)])
 		}
 	}
 	return goals
