@@ -64,11 +64,11 @@ func reply(gaps []cases.Gap) string {
 		cases.NoReproducer: "How can we reproduce it? Please send the input, command or program, and what it printed.",
 		cases.NoImpact:     "What can an attacker achieve, and what must they control to do so?",
 	}
-	text := "Thank you for the report. To assess it we need a little more:\n"
+	lines := []string{"Thank you for the report. To assess it we need a little more:", ""}
 	for _, gap := range gaps {
-		text += "\n- " + questions[gap]
+		lines = append(lines, "- "+questions[gap])
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // evidence measures, from 0 to 100, how much a report gives a reader to go on.

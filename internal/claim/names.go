@@ -317,9 +317,8 @@ func callBelow(caller, callee string) probe {
 				if lineWith(body, helper.Name) == 0 {
 					continue
 				}
-				code := bytes.ToLower(f.body(helper))
-				if i := bytes.Index(code, []byte(callee)); i >= 0 {
-					return spot{line: helper.Start + bytes.Count(code[:i], []byte("\n"))}, true
+				if before, _, ok := bytes.Cut(bytes.ToLower(f.body(helper)), []byte(callee)); ok {
+					return spot{line: helper.Start + bytes.Count(before, []byte("\n"))}, true
 				}
 			}
 		}

@@ -1,0 +1,117 @@
+package claim
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"docket/internal/cases"
+	"docket/internal/gitstore"
+	"docket/internal/symbols"
+)
+
+// checkAbsentFile checks a path that the subject lacks.
+func (c *checker) checkAbsentFile(m mention) verdict {
+	subject := c.subjects[0]
+	rest, rooted := c.rooted(m.path)
+	// The folder with the project's name may be one inside the repository.
+	if inner := path.Join(path.Base(strings.TrimSuffix(m.path, rest)), rest); rooted && c.inOurFolders(inner) {
+		rest = inner
+	}
+	inTree := c.inOurFolders(rest)
+	bare := !strings.Contains(m.path, "/")
+	if !inTree && !rooted && (!bare || c.written[keyOf(strings.TrimSuffix(m.path, path.Ext(m.path)))]) {
+		return say(cases.ClaimUncheckable, "not a file of this project")
+	}
+	if s, ok := c.search(c.subjects, fixedPaths(c.list(subject.Tree).namesakes(rest)), placement(m, farLines)); ok {
+		return s.say(cases.ClaimMoved, "the file is %s in %s", s.file.path, s.at.name)
+	}
+	if bare && (m.kind == cases.FrameClaim || !m.firm) && !c.houseStyle().owns(m.name) {
+		return say(cases.ClaimUncheckable, "not in %s; it may be another project's or the reporter's", subject.name)
+	}
+	if home, ok := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name))); ok && compound(m.name) && len(c.everCalled(rest)) > 0 {
+		return home.say(cases.ClaimMoved, "at %s in %s, which no longer has that file", home, home.at.name)
+	}
+	for _, t := range c.everCalled(rest) {
+		if s, ok := c.traced(t, anyFile); ok {
+			m.firm = m.firm && inTree && fit(rest, t.path) > 1 && !c.aboutOthers(m)
+			return c.elsewhen(m, s)
+		}
+	}
+	switch {
+	case c.isGenerated(rest):
+		return say(cases.ClaimUncheckable, "never committed, but a build may make it")
+	case !inTree && (!bare || !c.houseStyle().owns(m.name)), !isShippedCode(rest), c.looksForeign(m, rest):
+		return say(cases.ClaimUncheckable, "never in this repository; it may be another project's or the reporter's")
+	}
+	return c.refute(m, "no commit ever had a file of this name")
+}
+
+// inOurFolders reports whether a path lies in a folder that has files of its kind.
+func (c *checker) inOurFolders(cited string) bool {
+	folder, kind := path.Dir(cited), path.Ext(cited)
+	return folder != "." && slices.ContainsFunc(c.list(c.subjects[0].Tree).entries, func(entry gitstore.Entry) bool {
+		return strings.HasSuffix(entry.Path, kind) && (path.Dir(entry.Path) == folder || strings.Count(folder, "/") > 1 && strings.HasSuffix(path.Dir(entry.Path), "/"+folder))
+	})
+}
+
+// isGenerated reports whether the tree has a template for a file, or speaks of it.
+func (c *checker) isGenerated(cited string) bool {
+	name := path.Base(cited)
+	stem, _, _ := strings.Cut(name, ".")
+	l := c.list(c.subjects[0].Tree)
+	for _, entry := range l.entries {
+		base := path.Base(entry.Path)
+		if strings.HasPrefix(base, stem+".") && !among(path.Ext(base), ".md .txt .rst") && (path.Dir(entry.Path) == path.Dir(cited) || strings.HasPrefix(base, name)) {
+			return true
+		}
+		if base == ".gitignore" || base == "CMakeLists.txt" || base == "meson.build" || strings.HasPrefix(base, "Makefile") {
+			if f := c.open(entry); f != nil && lineWith(f.data, name) > 0 {
+				return true
+			}
+		}
+	}
+	return symbols.RoleOf(cited) == symbols.Generated
+}
+
+// looksForeign reports whether an unknown file may be another project's or the
+// reporter's, which have folders named lib and src too.
+func (c *checker) looksForeign(m mention, cited string) bool {
+	name := path.Base(cited)
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	_, defined := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name)))
+	if defined && compound(m.name) && !c.aboutOthers(m) || c.houseStyle().owns(m.name) || c.houseStyle().owns(stem) {
+		return false
+	}
+	if _, rooted := c.rooted(m.path); !rooted && m.kind == cases.FrameClaim || c.aboutOthers(m) || c.written[keyOf(stem)] {
+		return true
+	}
+	if expressions().reproduction.MatchString(strings.ReplaceAll(stem, "_", " ")) || stem == "main" {
+		return true
+	}
+	// A library starts the names of its files as it does those of its functions,
+	// which the project then uses and does not define.
+	prefix, style := prefixOf(stem), c.houseStyle()
+	if prefix != "" && (expressions().otherProject.MatchString(prefix) || len(style.defined) > 0 && style.defined[prefix] == 0 && style.hasFamily(stem)) {
+		return true
+	}
+	return c.aboutOthers(mention{projects: c.projects}) && c.breaksPattern(cited)
+}
+
+// breaksPattern reports whether most files in a path's folder share a prefix that
+// it lacks.
+func (c *checker) breaksPattern(cited string) bool {
+	prefixes, total := map[string]int{}, 0
+	for _, entry := range c.list(c.subjects[0].Tree).entries {
+		if path.Dir(entry.Path) == path.Dir(cited) && path.Ext(entry.Path) == path.Ext(cited) {
+			prefixes[prefixOf(path.Base(entry.Path))]++
+			total++
+		}
+	}
+	for prefix, n := range prefixes {
+		if prefix != "" && n*2 > total {
+			return prefix != prefixOf(path.Base(cited))
+		}
+	}
+	return false
+}
