@@ -28,7 +28,7 @@ type indexData struct {
 	Paths   []indexedPath
 	// Sightings holds the records of [sighting], sorted by key and then path.
 	Sightings []byte
-	// Unread counts the commits and files that could not be read.
+	// Unread counts the commits and the files of shipped code that could not be read.
 	Unread int
 }
 
@@ -123,7 +123,7 @@ func newNameScanner() func(gitstore.Edit) editNames {
 		if seen == nil || edit.Change.Path() != path {
 			path, seen = edit.Change.Path(), map[key]bool{}
 		}
-		found := editNames{unread: edit.Err != nil && !errors.Is(edit.Err, gitstore.ErrLimit)}
+		found := editNames{unread: edit.Err != nil && isShippedCode(path)}
 		if gitstore.IsBinary(edit.Old) || gitstore.IsBinary(edit.New) {
 			return found
 		}

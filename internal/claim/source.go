@@ -160,7 +160,7 @@ func (s *source) scan(entries []gitstore.Entry) {
 	}
 	s.ok(group.Wait())
 	for i, entry := range entries {
-		if s.held[entry.ID] = held[i]; errs[i] != nil && !errors.Is(errs[i], gitstore.ErrLimit) {
+		if s.held[entry.ID] = held[i]; errs[i] != nil && (isShippedCode(entry.Path) || !gitstore.Skippable(errs[i])) {
 			s.ok(errs[i])
 		}
 	}
