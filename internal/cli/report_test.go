@@ -271,3 +271,13 @@ func TestCapsNeverRefuseAReport(t *testing.T) {
 		return len(decodeLines[cases.Row](t, p.run(0, "inbox", "--json", "--kind", "received").stdout)) == 2
 	})
 }
+
+func TestReportIsNotJudgedByAnotherRepository(t *testing.T) {
+	p := newProject(t)
+	p.hub.AddRepo("acme/client").Grant("maintainer", githubtest.Admin).AddAdvisory(githubtest.Advisory{Summary: "`unpackEntry()` is wrong", Author: "reporter"})
+	p.write("docket.yml", "project: {repo: acme/gateway}\nreports: {repos: [acme/client]}")
+	p.run(0, "run")
+	wantText(t, p.show("D-1"), "names no clone of acme/client", "Missing: version, reproducer, impact")
+	p.write("docket.yml", "project: {repo: acme/gateway}\nreports: {repos: [acme/client], checkouts: {Acme/Client: .}}")
+	wantText(t, p.run(0, "run", "--json").stdout, "1 confirmed")
+}

@@ -24,7 +24,7 @@ const (
 // A Briefing is the whole brief on a case: what the code says, and what the desk
 // remembers. Every string in it may hold outside text.
 type Briefing struct {
-	// Brief is empty but for its Limits if the code could not be read.
+	// Brief has no Revision if the code could not be read, and its Limits say why.
 	*cases.Brief
 	Context
 	// WaitingOn and Checklist are set for a report.
@@ -55,10 +55,7 @@ func (d *Desk) Brief(ctx context.Context, who Person, c *cases.Case) (b *Briefin
 	}
 	checkouts := d.newCheckouts(who)
 	defer checkouts.close()
-	b = &Briefing{Checklist: report.Checklist(c)}
-	if b.Brief, err = checkouts.check(ctx, c); err != nil {
-		b.Brief = &cases.Brief{Limits: []string{"the claims were not checked: " + err.Error()}}
-	}
+	b = &Briefing{Brief: checkouts.check(ctx, c), Checklist: report.Checklist(c)}
 	var cwes []vuln.CWE
 	switch {
 	case c.Report != nil:

@@ -90,6 +90,7 @@ func (cs *checkouts) open(ctx context.Context, name string) (*checkout, error) {
 func (d *Desk) Recall(ctx context.Context, who Person, dir string, options claim.Options) claim.Options {
 	if dir == d.workspace.Root {
 		options.Project = cmp.Or(d.workspace.Project.Name, options.Project)
+		options.Fixes = d.knownFixes(ctx, who)
 	}
 	options.Index = new(claim.Index)
 	if d.rehearsal {
@@ -101,6 +102,19 @@ func (d *Desk) Recall(ctx context.Context, who Person, dir string, options claim
 		}
 	}
 	return options
+}
+
+// knownFixes returns the fixes that the last pass ranked, if the person may see
+// them. Without any, a check searches commit messages.
+func (d *Desk) knownFixes(ctx context.Context, who Person) (fixes []claim.Fix) {
+	history, err := d.History(ctx, who, "")
+	if err != nil {
+		return nil
+	}
+	for _, fix := range history.Fixes {
+		fixes = append(fixes, claim.Fix{Commit: fix.ID, Reason: strings.Join(fix.Reasons, "; ")})
+	}
+	return fixes
 }
 
 func (d *Desk) indexFile(ctx context.Context, dir string) (string, error) {
@@ -122,12 +136,12 @@ func (d *Desk) storeIndex(ctx context.Context, dir string, index *claim.Index) e
 
 // prepareBriefs reads the history that briefs will need, so that nobody waits for it.
 func (d *Desk) prepareBriefs(ctx context.Context) error {
-	tally, err := d.ledger.Tally(ctx, false)
-	if err != nil || d.rehearsal || d.workspace.Env.CI {
-		return err
+	w := d.workspace
+	if d.rehearsal || w.Env.CI {
+		return nil
 	}
-	repos := d.workspace.Reports.Repos
-	if tally.Count(cases.KindReport, "")+tally.Count(cases.KindFinding, "")+tally.Count(cases.KindLead, "") > 0 {
+	repos := w.Reports.Repos
+	if w.History.Leads == nil || *w.History.Leads {
 		repos = append([]string{""}, repos...)
 	}
 	checkouts := d.newCheckouts(Person{})
@@ -138,12 +152,13 @@ func (d *Desk) prepareBriefs(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// check checks what a report, finding or issue claims against its repository.
-func (cs *checkouts) check(ctx context.Context, c *cases.Case) (*cases.Brief, error) {
+// check checks what a report, finding or issue claims against its repository. If
+// that cannot be read, the brief says so.
+func (cs *checkouts) check(ctx context.Context, c *cases.Case) *cases.Brief {
 	repo, text := claimsOf(c)
 	checkout, err := cs.open(ctx, repo)
 	if err != nil {
-		return nil, err
+		return claim.Unchecked(text, err)
 	}
 	options := checkout.options
 	if c.Finding != nil && c.Finding.Snapshot != "" {
@@ -151,7 +166,11 @@ func (cs *checkouts) check(ctx context.Context, c *cases.Case) (*cases.Brief, er
 			options.Pin = c.Finding.Snapshot
 		}
 	}
-	return claim.Check(ctx, checkout.repo, text, options)
+	brief, err := claim.Check(ctx, checkout.repo, text, options)
+	if err != nil {
+		return claim.Unchecked(text, err)
+	}
+	return brief
 }
 
 // claimsOf returns the repository that a case is about, and what it says of it.

@@ -45,8 +45,7 @@ func (d *Desk) pollReports(ctx context.Context, p *pass) error {
 	return d.rankReports(ctx)
 }
 
-// rankReports checks the reports whose words are new. One that cannot be checked
-// keeps its place, and its brief says why.
+// rankReports checks the reports whose words are new.
 func (d *Desk) rankReports(ctx context.Context) error {
 	unranked, err := d.reports().Unranked(ctx)
 	if err != nil {
@@ -55,13 +54,11 @@ func (d *Desk) rankReports(ctx context.Context) error {
 	checkouts := d.newCheckouts(Person{})
 	defer checkouts.close()
 	for _, c := range unranked {
-		if brief, err := checkouts.check(ctx, c); err == nil {
-			if err := d.reports().Rank(ctx, c, brief); err != nil {
-				return err
-			}
+		if err := d.reports().Rank(ctx, c, checkouts.check(ctx, c)); err != nil {
+			return err
 		}
 	}
-	return ctx.Err()
+	return nil
 }
 
 // parseAdvisoryEvent takes a report to any repository that the workspace names.
@@ -195,8 +192,7 @@ func (d *Desk) ProposeAmendment(ctx context.Context, who Person, name string, m 
 	}
 	checkouts := d.newCheckouts(who)
 	defer checkouts.close()
-	brief, _ := checkouts.check(ctx, c) // without history, the versions stay on the checklist
-	m.Complete(c, brief)
+	m.Complete(c, checkouts.check(ctx, c))
 	action, err := m.Action()
 	if err != nil {
 		return Outcome{}, err

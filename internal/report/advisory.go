@@ -27,10 +27,10 @@ type Amendment struct {
 
 // Complete fills in what the advisory and the amendment both lack: the affected
 // versions from the history of the cited code, the weaknesses that the report
-// names, and the reporter's credit. The brief may be nil.
+// names, and the reporter's credit.
 func (m *Amendment) Complete(c *cases.Case, brief *cases.Brief) {
 	r := c.Report
-	if brief != nil && m.Affected.Versions == "" && !slices.ContainsFunc(r.Affected, func(a cases.Affected) bool { return a.Versions != "" }) {
+	if m.Affected.Versions == "" && !slices.ContainsFunc(r.Affected, func(a cases.Affected) bool { return a.Versions != "" }) {
 		m.Affected.Versions = AffectedRange(brief, m.Affected.Patched)
 	}
 	if len(m.CWEs) == 0 && len(r.CWEs) == 0 {

@@ -23,7 +23,7 @@ func Statement(c *cases.Case) string {
 
 func statementPrint(c *cases.Case) string { return cases.Fingerprint(c.Title, Statement(c)) }
 
-// Unranked returns the undecided reports whose words have not been checked yet.
+// Unranked returns the open and waiting reports whose words have not been checked yet.
 func (j *Reports) Unranked(ctx context.Context) (unranked []*cases.Case, _ error) {
 	for _, state := range []cases.State{cases.Open, cases.Waiting} {
 		for c, err := range j.Ledger.Each(ctx, cases.Query{Kind: cases.KindReport, State: state}) {
@@ -41,9 +41,16 @@ func (j *Reports) Unranked(ctx context.Context) (unranked []*cases.Case, _ error
 // Rank stores what a report's brief says of its evidence, which orders reports of
 // equal severity. It never decides or closes one.
 func (j *Reports) Rank(ctx context.Context, checked *cases.Case, brief *cases.Brief) error {
+	mark := statementPrint(checked)
+	if brief.Revision.Commit == "" {
+		mark += " without the code" // so it stays unranked until there is a clone
+	}
+	if mark == checked.Report.Checked {
+		return nil
+	}
 	return j.update(ctx, checked.ID, func(c *cases.Case, _ *ledger.Tx) []cases.Event {
 		r := c.Report
-		r.Checked, r.Code, r.Ask = statementPrint(checked), CitedCode(brief), brief.Reply
+		r.Checked, r.Code, r.Ask = mark, CitedCode(brief), brief.Reply
 		c.Likelihood, c.Reasons, c.Suggestion = float64(brief.Evidence)/100, reasonsOf(brief), nil
 		if len(brief.Missing) > 0 && c.State == cases.Open && r.Stage != cases.StageDraft {
 			c.Suggestion = &cases.Suggestion{

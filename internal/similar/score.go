@@ -13,16 +13,16 @@ const (
 	// from the code add, as a part of the weight of their words.
 	phraseShare = 0.5
 	codeShare   = 0.5
-	// unseenWeight stands for the weight of a word that the subject lacks, which
-	// was not looked up.
-	unseenWeight = 0.35
+	// A word counts for less if it is only implied, and for more if it is
+	// prominent or repeated.
 	impliedShare = 0.6
-	repeatShare  = 0.4
 	prominence   = 1.45
-	sharpness    = 1.3
-	votePower    = 2.0
-	titleShare   = 0.5
-	shown        = 6
+	repeatShare  = 0.4
+	// unseenWeight stands for the rarity of a word that the subject lacks, which
+	// was not looked up.
+	unseenWeight = 0.5
+	// shown is how many shared words and names a match lists.
+	shown = 6
 )
 
 // A query is the subject with the rarity of its words.
@@ -33,7 +33,6 @@ type query struct {
 
 func (q *query) weight(stem string) float64 { return q.weights[stem] * emphasis(q.uses[stem]) }
 
-// emphasis grows slowly with a word's count.
 func emphasis(u use) float64 {
 	if u.count == 0 {
 		return impliedShare
@@ -50,7 +49,7 @@ func (q *query) compare(c *cases.Case) Match {
 	score := q.cosine(other)
 	// A case's title sums it up, whatever else its text goes on about.
 	if other.title != nil {
-		score += titleShare * max(0, q.cosine(*other.title)-score)
+		score = max(score, q.cosine(*other.title))
 	}
 	code, _ := q.sharedCode(other)
 	// Rounding keeps the order of a map from deciding between equals.

@@ -22,12 +22,12 @@ const (
 	// maxHolders is where a word counts as common, and its cases are not listed.
 	maxHolders = 1000
 	// maxCandidates is how many cases are read.
-	maxCandidates = 40
+	maxCandidates = 60
 )
 
 const (
 	// related is the least likeness that is worth a look.
-	related = 0.01
+	related = 0.05
 	// A likely duplicate is this much alike, or less so but well ahead of the rest.
 	same, alike, lead = 0.75, 0.3, 1.25
 )
@@ -79,7 +79,7 @@ func Find(ctx context.Context, index Index, s Subject) ([]Match, error) {
 		holders = slices.DeleteFunc(holders, func(id cases.ID) bool { return id == s.Self })
 		q.weights[stem] = rarity(len(holders), tally.Count("", ""), common)
 		for _, id := range holders {
-			votes[id] += math.Pow(q.weight(stem), votePower)
+			votes[id] += q.weight(stem)
 		}
 	}
 
@@ -110,5 +110,7 @@ func rarity(holders, total int, common bool) float64 {
 	}
 	// In a small ledger every word would seem common, or none.
 	const fewest = 50
-	return math.Pow(math.Log(float64(max(total, fewest)+1)/(float64(holders)+1))/4, sharpness)
+	// An ordinary word comes to about 1, and a rare one to more than its share.
+	const ordinary, sharpness = 4, 1.3
+	return math.Pow(math.Log(float64(max(total, fewest)+1)/float64(holders+1))/ordinary, sharpness)
 }

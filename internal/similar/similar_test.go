@@ -1,0 +1,64 @@
+package similar_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/ledger"
+	"docket/internal/ledger/ledgertest"
+	"docket/internal/similar"
+)
+
+func store(t *testing.T, l *ledger.Ledger, list ...*cases.Case) {
+	t.Helper()
+	err := l.Update(t.Context(), func(tx *ledger.Tx) error {
+		for i, c := range list {
+			c.Kind, c.State, c.Ref = cases.KindReport, cases.Open, fmt.Sprint("case", i)
+			if err := tx.Save(t.Context(), c); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestFind(t *testing.T) {
+	ledgertest.Each(t, time.Now, func(t *testing.T, open func() *ledger.Ledger) {
+		l := open()
+		store(t, l,
+			&cases.Case{Title: "Stored XSS in the comment preview", Body: "A comment can hold a script."},
+			&cases.Case{Title: "SQL injection in the comment search", Body: "The search term is not quoted."},
+			&cases.Case{Title: "Memory corruption", Body: "See the trace.", Report: &cases.Report{Code: []string{"parse_chunk", "lib/chunks.c"}}},
+			&cases.Case{Title: "Session tokens are predictable", Body: "They are seeded by the clock.", Confidential: true},
+		)
+		for name, test := range map[string]struct {
+			subject similar.Subject
+			want    cases.ID
+			code    []string
+		}{
+			"other words":  {subject: similar.Subject{Body: "Cross-site scripting when previewing comments"}, want: 1},
+			"shared code":  {subject: similar.Subject{Body: "chunks.c:88 reads too far", Code: []string{"parse_chunk"}}, want: 3, code: []string{"chunks.c", "parse_chunk"}},
+			"confidential": {subject: similar.Subject{Body: "I can predict a session token"}, want: 4},
+			"public only":  {subject: similar.Subject{Body: "I can predict a session token", PublicOnly: true}},
+			"itself":       {subject: similar.Subject{Body: "Session tokens are predictable", Self: 4}},
+			"nothing":      {subject: similar.Subject{Body: "This is a vulnerability: https://example.org/comment"}},
+			"query syntax": {subject: similar.Subject{Body: `" OR NEAR( * & ! ':* ` + strings.Repeat("é", 40_000)}},
+		} {
+			matches, err := similar.Find(t.Context(), l, test.subject)
+			switch {
+			case err != nil:
+				t.Errorf("%s: %v", name, err)
+			case test.want == 0 && len(matches) == 0:
+			case len(matches) == 0 || matches[0].Case.ID != test.want || !slices.Equal(matches[0].Code, test.code):
+				t.Errorf("%s: got %+v, want %s sharing %v", name, matches, test.want, test.code)
+			}
+		}
+	})
+}
