@@ -27,6 +27,7 @@ func TestVerdicts(t *testing.T) {
 	for want, tests := range map[cases.ClaimStatus][]struct{ text, claim string }{
 		cases.ClaimConfirmed: {
 			{"See lib/parse.c.", "lib/parse.c"},
+			{"See \x1b[1mlib/parse.c\x1b[0m:6", "lib/parse.c:6"},
 			{"`relay_parse_header()` in `lib/parse.c` (line 6) overflows.", "relay_parse_header() in lib/parse.c:6"},
 			{"**File:** `parse.c`\n\n**Function:** `relay_parse_end`\n\n**Line:** 313", "relay_parse_end() in parse.c:313"},
 			{"It is on line 6 of lib/parse.c", "lib/parse.c:6"},

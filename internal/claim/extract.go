@@ -97,6 +97,7 @@ func extract(text string) *reading {
 	text = text[:min(len(text), MaxTextSize)]
 	// Editors and mail programs put these in place of what was typed.
 	text = strings.NewReplacer("\r\n", "\n", "\u00a0", " ", "\u200b", "", `\_`, "_", "’", "'").Replace(text)
+	text = expressions().color.ReplaceAllString(text, "") // pasted from a terminal
 	r.passages = split(text)
 	r.namesHead = expressions().branchHead.MatchString(text)
 	for _, p := range r.passages {

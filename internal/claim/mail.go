@@ -24,6 +24,9 @@ const maxMailDepth = 16
 
 func parseMail(data []byte) (Report, error) {
 	data = bytes.TrimLeft(data, " \t\r\n")
+	if !bytes.Contains(data, []byte("\n")) { // saved with CR alone
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	if bytes.HasPrefix(data, []byte("From ")) { // the separator of a mailbox
 		_, data, _ = bytes.Cut(data, []byte("\n"))
 	}

@@ -8,7 +8,7 @@ import (
 // patterns are the expressions that read a report. They all run in linear time.
 type patterns struct {
 	// Layout.
-	fence, heading, label, listItem, codeLine, numbering, definition *regexp.Regexp
+	color, fence, heading, label, listItem, codeLine, numbering, definition *regexp.Regexp
 	// What a heading or a lead-in says of the text below it.
 	remedy, section, proposal, reproduction, paraphrase, accusation, program *regexp.Regexp
 	// Prose.
@@ -37,6 +37,7 @@ const (
 var expressions = sync.OnceValue(func() *patterns {
 	re := regexp.MustCompile
 	return &patterns{
+		color:      re(`\x1b\[[0-9;]*[mK]`),
 		fence:      re("^[ \t]*(?:(?:[-*]|\\d+\\.) +)?(`{3,}|~{3,})[ \t]*([^`\\s]*)[^`]*$"),
 		heading:    re(`^(?:#{1,6} +\S.*|#{2,6}\w.*|\*\*[^*` + "`" + `]{2,60}\*\*:?|[A-Z][A-Za-z ()/-]{2,40}:)\s*$`),
 		label:      re(`(?i)^[\s*>-]*(?:\w+ )?(?:file|function|method|lines?|location|component)(?: \w+|\(s\))?[\s*]*:`),

@@ -38,6 +38,7 @@ func TestRead(t *testing.T) {
 		{"a.md", "\uFEFF\r\n# Overflow\r\n\r\nText.\r\n", claim.Report{Title: "Overflow", Body: "# Overflow\n\nText."}},
 		{"utf16.txt", "\xff\xfeH\x00i\x00", claim.Report{Title: "Hi", Body: "Hi"}},
 		{"a.EML", mailHead + "Content-Type: text/plain; charset=windows-1252\r\nContent-Transfer-Encoding: Quoted-Printable\r\n\r\nlib/pa=\r\nrse.c =80\r\n", mail("lib/parse.c €")},
+		{"cr.eml", strings.ReplaceAll(mailHead, "\n", "") + "\rText.\r", mail("Text.")},
 		{"parts.eml", multipartMail, mail("Plain.\n\nAttached file `poc.c`:\n\n```\nint a;\n```", "poc.c", "crash.zip")},
 		{
 			"html.eml", mailHead + "Content-Type: text/html\r\n\r\n<style>p{}</style><p>In <code>f</code>, <a href='https://forge.example/x'>here</a></p><pre>a &lt; <b>b</b>;</pre>",
