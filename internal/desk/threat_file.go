@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"docket/internal/cases"
 	"docket/internal/filetree"
 	"docket/internal/gitcmd"
+	"docket/internal/gitstore"
 	"docket/internal/history"
 	"docket/internal/history/inputs"
 	"docket/internal/history/rundir"
@@ -161,13 +163,16 @@ func addHistoryFacts(ctx context.Context, facts *document.Facts, tree *filetree.
 	if facts.Shallow = tree.Repo.Shallow(); facts.Shallow {
 		return nil
 	}
+	log, err := tree.Repo.Log(ctx, []gitstore.ID{facts.Current.Commit.ID}, nil)
+	if err != nil {
+		return &history.RepositoryError{Err: err}
+	}
+	ids := make([]string, len(log))
+	for i, commit := range log {
+		ids[i] = commit.ID.String()
+	}
 	facts.InHistory = func(sha string) bool {
-		id, err := tree.Repo.Resolve(ctx, sha)
-		if err != nil {
-			return false
-		}
-		is, err := tree.Repo.IsAncestor(ctx, id, facts.Current.Commit.ID)
-		return is && err == nil
+		return slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(id, sha) })
 	}
 	return nil
 }

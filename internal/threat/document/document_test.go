@@ -97,13 +97,14 @@ func TestAModelAsPeopleSaveItPasses(t *testing.T) {
 	for name, text := range map[string]string{
 		"as it is":       written,
 		"BOM and CRLF":   "\ufeff" + strings.ReplaceAll(written, "\n", "\r\n"),
+		"no-break space": strings.Replace(written, "## 4. ", "##\u00a04.\u00a0", 1),
 		"with empty row": strings.Replace(written, "| AG-1", "|  |  |\n\n| AG-1", 1),
 	} {
 		d := parse(t, text)
 		if problems := document.Check(d, facts()); len(problems) > 0 {
 			t.Errorf("%s: %v", name, problems)
 		}
-		if got := string(d.Bytes()); got != written {
+		if got := strings.ReplaceAll(string(d.Bytes()), "\u00a0", " "); got != written {
 			t.Errorf("%s: written again as:\n%s", name, got)
 		}
 	}

@@ -93,7 +93,7 @@ func (p *parser) fence(line string) {
 func (p *parser) heading(line string) {
 	title := strings.TrimLeft(line, "#")
 	level := len(line) - len(title)
-	title = strings.TrimLeft(title, " §")
+	title = strings.TrimLeft(strings.Join(strings.Fields(title), " "), " §")
 	switch numbered := len(title) > 2 && title[0] >= '1' && title[0] <= '6' && strings.ContainsAny(title[1:2], ". )") && title[2]-'0' > 9; {
 	case numbered && level <= 2:
 		p.section, p.tabled, p.aside = Section(title[0]-'0'), false, false
