@@ -29,8 +29,10 @@ const (
 	// abandonedAfter is how long a job that seems to be running keeps the same
 	// task from being enqueued again.
 	abandonedAfter = 3 * time.Second
-	// restAfterError keeps a task that fails, and so stays due, from spinning.
-	restAfterError = 15 * time.Second
+	// A task that fails stays due, and rests so that it does not spin. The rest
+	// doubles with each failure in a row, so a short outage costs little more
+	// than its own length.
+	firstRest, longestRest = time.Second, 15 * time.Second
 	// taskTimeout ends a task that hangs. Tasks keep what they have done.
 	taskTimeout = time.Hour
 	// grace is how long running tasks may go on after a request to stop.
@@ -49,7 +51,23 @@ type Worker struct {
 	// busy holds the tasks that this process is doing or waits to do, and resting
 	// those that it leaves alone until some time.
 	busy    map[desk.Task]bool
-	resting map[desk.Task]time.Time
+	resting map[desk.Task]rest
+}
+
+// A rest is the pause after a task's last failure.
+type rest struct {
+	until  time.Time
+	length time.Duration
+}
+
+// next returns the rest after a further failure. One that comes long after the
+// last starts anew.
+func (r rest) next(now time.Time) rest {
+	length := min(2*r.length, longestRest)
+	if now.Sub(r.until) > longestRest {
+		length = firstRest
+	}
+	return rest{now.Add(length), length}
 }
 
 // taskArgs is the one kind of job.
@@ -77,7 +95,7 @@ func Open(ctx context.Context, d *desk.Desk, log *slog.Logger) (*Worker, error) 
 	}
 	w := &Worker{
 		desk: d, log: log, queue: queue, nudged: make(chan struct{}, 1),
-		busy: map[desk.Task]bool{}, resting: map[desk.Task]time.Time{},
+		busy: map[desk.Task]bool{}, resting: map[desk.Task]rest{},
 	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(w.work))
@@ -124,7 +142,8 @@ func (w *Worker) Run(ctx context.Context) error {
 	for {
 		for _, task := range w.desk.Tasks() {
 			if err := w.enqueueIfDue(ctx, task); err != nil && ctx.Err() == nil {
-				w.fail(task, err)
+				w.log.Error("task failed", "task", task, "error", err)
+				w.rest(task)
 			}
 		}
 		// However often it is nudged, a worker looks only so many times a second.
@@ -146,7 +165,7 @@ func pause(ctx context.Context, d time.Duration, signal <-chan struct{}) bool {
 
 func (w *Worker) enqueueIfDue(ctx context.Context, task desk.Task) error {
 	w.mu.Lock()
-	skip := w.busy[task] || time.Now().Before(w.resting[task])
+	skip := w.busy[task] || time.Now().Before(w.resting[task].until)
 	w.mu.Unlock()
 	if skip {
 		return nil
@@ -166,18 +185,18 @@ func (w *Worker) work(ctx context.Context, job *river.Job[taskArgs]) error {
 		return nil
 	}
 	// A panic leaves the task resting too.
-	rest := restAfterError
-	defer func() { w.end(task, rest) }()
+	done := false
+	defer func() { w.end(task, done) }()
 
 	summary, err := w.desk.Perform(ctx, task)
 	logSummary(w.log.With("task", task), summary)
 	switch {
 	case err == nil:
-		rest = 0
+		done = true
 	case errors.Is(ctx.Err(), context.Canceled):
 		w.log.Info("task interrupted", "task", task)
 	default:
-		w.fail(task, err)
+		w.log.Error("task failed", "task", task, "error", err)
 	}
 	return nil
 }
@@ -191,16 +210,21 @@ func (w *Worker) begin(task desk.Task) bool {
 }
 
 // end looks again at once, since one task often makes another due.
-func (w *Worker) end(task desk.Task, rest time.Duration) {
+func (w *Worker) end(task desk.Task, done bool) {
+	if !done {
+		w.rest(task)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.busy[task], w.resting[task] = false, time.Now().Add(rest)
+	w.busy[task] = false
+	if done {
+		delete(w.resting, task)
+	}
 	w.Nudge()
 }
 
-func (w *Worker) fail(task desk.Task, err error) {
-	w.log.Error("task failed", "task", task, "error", err)
+func (w *Worker) rest(task desk.Task) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.resting[task] = time.Now().Add(restAfterError)
+	w.resting[task] = w.resting[task].next(time.Now())
 }
