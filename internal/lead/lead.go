@@ -138,6 +138,10 @@ func (p *pass) locate(ctx context.Context) (err error) {
 	} else if err != nil {
 		return err
 	}
+	// This comes first, as it refuses a pack that is too large to read.
+	if p.guards, err = guard.Load(p.Settings.Packs...); err != nil {
+		return err
+	}
 	// A clone that was deepened has more past to read.
 	settings := fmt.Sprintf("%q %t", p.Settings.Paths, p.repo.Shallow())
 	for _, pack := range p.Settings.Packs {
@@ -151,8 +155,7 @@ func (p *pass) locate(ctx context.Context) (err error) {
 	if s := p.Settings; s.Parent != "" {
 		p.now.ParentSettings = digest(fmt.Sprintf("%q %q %q %s", s.Parent, s.ParentPaths, s.Import, settings))
 	}
-	p.guards, err = guard.Load(p.Settings.Packs...)
-	return err
+	return nil
 }
 
 func (p *pass) load(ctx context.Context, r ledger.Reader) (err error) {

@@ -1,12 +1,15 @@
 package sarif
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -84,12 +87,9 @@ type Place struct {
 
 // Read reads a SARIF file. Absolute paths below root are made relative to it.
 func Read(r io.Reader, root string) (*Report, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	data, err := load(r)
 	if err != nil {
 		return nil, err
-	}
-	if len(data) > MaxSize {
-		return nil, fmt.Errorf("it is larger than %d MiB: scan in parts", MaxSize>>20)
 	}
 	var l log
 	err = json.Unmarshal(data, &l, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
@@ -113,6 +113,26 @@ func Read(r io.Reader, root string) (*Report, error) {
 		report.Scans = append(report.Scans, newResolver(&l.Runs[i], root).scan())
 	}
 	return report, nil
+}
+
+// load reads all of r, unless its start or the size of its file rules it out.
+func load(r io.Reader) ([]byte, error) {
+	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	start, _ := text.Peek(512) // an error comes again below
+	if start = bytes.TrimSpace(start); len(start) > 0 && start[0] != '{' {
+		return nil, fmt.Errorf("%w: it is no JSON object", ErrNotSARIF)
+	}
+	tooLarge := fmt.Errorf("it is larger than %d MiB: scan in parts", MaxSize>>20)
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxSize {
+			return nil, tooLarge
+		}
+	}
+	data, err := io.ReadAll(io.LimitReader(text, MaxSize+1))
+	if len(data) > MaxSize {
+		return nil, tooLarge
+	}
+	return data, err
 }
 
 // A resolver follows the references within one run.
