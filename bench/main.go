@@ -27,6 +27,7 @@ func main() {
 	root.AddCommand(disclosureCommands()...)
 	root.AddCommand(webhookCommands()...)
 	root.AddCommand(
+		faultsCommand(),
 		guardsCommand(),
 		claimsCommand(),
 		threatCommand(),
