@@ -91,13 +91,13 @@ func TestLeadsFollowTheRepository(t *testing.T) {
 	repo.Commit("Tidy again", gittest.Files{"frame.c": frameReader("frame", lengthCheck)})
 	runIn(o, repo, 0, "run")
 	wantLeads(t, o, repo, "open", "undone-", "guard-")
-	wantText(t, runIn(o, repo, 0, "show", "D-1"), "decide D-1 fixed")
+	wantText(t, runIn(o, repo, 0, "show", "D-1"), "the code now has what the lead missed")
 
 	runIn(o, repo, 0, "decide", "D-1", "fixed")
 	repo.Commit("Tidy once more", gittest.Files{"frame.c": frameReader("frame", ownerCheck)})
 	runIn(o, repo, 0, "run")
 	wantLeads(t, o, repo, "open", "undone-", "guard-")
-	wantText(t, runIn(o, repo, 0, "show", "D-2"), "decide D-2 fixed")
+	wantText(t, runIn(o, repo, 0, "show", "D-2"), "the code now has what the lead missed")
 }
 
 func TestAFirstRunOpensAHandful(t *testing.T) {

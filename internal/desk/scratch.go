@@ -23,7 +23,7 @@ func (d *Desk) openScratch(ctx context.Context) (err error) {
 }
 
 // blank reports whether the workspace has no configuration, no ledger and none
-// of the folders that a job reads unasked.
+// of the folders that a job reads unasked, nor a repository of its own.
 func (d *Desk) blank() bool {
 	w := d.workspace
 	return w.File == "" && !w.HasLedger() && !d.atRepository() && !isFolder(w.Disclosures.Folder) && !isFolder(packet.HomeOf(w).Path())

@@ -115,17 +115,9 @@ func (c comparison) pairFiles(ctx context.Context) ([]*filePair, error) {
 		if pair.parent != nil {
 			continue
 		}
-		candidates, err := c.base.similar(ctx, pair.fork.path, maxCandidates, pair.fork.symbols)
-		if err != nil {
+		var err error
+		if pair.parent, err = c.originOf(ctx, pair.fork, used); err != nil {
 			return nil, err
-		}
-		best := minKinship
-		for _, name := range candidates {
-			if original := c.base.file(name); original != nil && !used[name] {
-				if share := kinship(original, pair.fork); share > best {
-					best, pair.parent = share, original
-				}
-			}
 		}
 		if pair.parent != nil {
 			used[pair.parent.path] = true
@@ -139,6 +131,20 @@ func (c comparison) pairFiles(ctx context.Context) ([]*filePair, error) {
 		}
 	}
 	return pairs, nil
+}
+
+// originOf returns the unused file of the parent that a file was moved from, or nil.
+func (c comparison) originOf(ctx context.Context, moved *code, used map[string]bool) (origin *code, err error) {
+	candidates, err := c.base.similar(ctx, moved.path, maxCandidates, moved.symbols)
+	best := minKinship
+	for _, name := range candidates {
+		if original := c.base.file(name); original != nil && !used[name] {
+			if share := kinship(original, moved); share > best {
+				best, origin = share, original
+			}
+		}
+	}
+	return origin, err
 }
 
 // minKinship is the least share of tokens that a moved file keeps.

@@ -143,15 +143,15 @@ func (p *pass) locate(ctx context.Context) (err error) {
 		return err
 	}
 	// A clone that was deepened has more past to read.
-	settings := fmt.Sprintf("%q %t", p.Settings.Paths, p.repo.Shallow())
+	settings := fmt.Appendf(nil, "%q %t", p.Settings.Paths, p.repo.Shallow())
 	for _, pack := range p.Settings.Packs {
 		rules, err := os.ReadFile(pack)
 		if err != nil {
 			return err
 		}
-		settings += string(rules)
+		settings = append(settings, rules...)
 	}
-	p.now.Settings = digest(settings)
+	p.now.Settings = digest(string(settings))
 	if s := p.Settings; s.Parent != "" {
 		p.now.ParentSettings = digest(fmt.Sprintf("%q %q %q %s", s.Parent, s.ParentPaths, s.Import, settings))
 	}
