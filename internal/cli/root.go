@@ -41,9 +41,6 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {
-			if command == nil {
-				continue
-			}
 			command.GroupID = title
 			root.AddCommand(command)
 		}

@@ -28,8 +28,8 @@ func (d *Desk) jobs() []job {
 		{"intake", d.intakeInterval(), d.pollIntake},
 		{"disclosures", time.Hour, d.checkDisclosures},
 		{"findings", 10 * time.Minute, d.readFindings},
-		{reportJob, 5 * time.Minute, d.pollReports},
 		{historySource, 10 * time.Minute, d.followHistory},
+		{reportJob, 5 * time.Minute, d.pollReports}, // after history, on which its briefs draw
 		{"notify", time.Minute, d.notify},
 	}
 }
