@@ -226,14 +226,20 @@ func TestAnAgentChecksReportsAndReadsHistory(t *testing.T) {
 	a := o.agent()
 	const report = "The function `openUpload()` in store/upload.go follows any path."
 	for _, args := range []string{`{"text": ` + quoted(t, report) + `}`, `{"file": ` + quoted(t, o.write("report.md", report)) + `}`, `{"case": "CVE-2099-1002", "pin": "main"}`} {
-		a.call("check", args, `"status":"confirmed"`, `"path":"store/upload.go"`)
+		a.call("check", args, `"status":"confirmed"`, `"path":"store/upload.go"`, `"searched":2`)
 	}
+	wantNoText(t, a.call("check", `{"text": "An embargoed overflow in a.go:3"}`), "D-3")
 	a.refused("check", `{"text": "A report.", "pin": "v9"}`, "unknown revision")
 	a.refused("history", `{"path": "../store"}`, "top of the repository")
 	wantNoText(t, a.call("history", `{"path": "store/upload.go"}`, announced, `"total":1`, `"withheld"`), quiet)
 
 	o.write("docket.yml", clearedForMCP)
 	wantNoText(t, o.agent().call("history", `{"path": "store"}`, announced, quiet, `"total":3`), other, "withheld")
+
+	if err := os.RemoveAll(filepath.Join(o.dir, ".docket")); err != nil {
+		t.Fatal(err)
+	}
+	wantNoText(t, o.agent().call("check", `{"file": "report.md"}`, `"status":"confirmed"`), "searched")
 }
 
 func quoted(t *testing.T, text string) string {

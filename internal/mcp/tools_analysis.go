@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 
@@ -28,7 +29,13 @@ type checkArgs struct {
 	Filed string `json:"filed,omitempty" jsonschema:"the date on which the report was sent"`
 }
 
-func (s *server) check(ctx context.Context, who desk.Person, args checkArgs) (*cases.Brief, error) {
+type checkResult struct {
+	*cases.Brief
+	// Context is nil without a ledger.
+	*desk.Context
+}
+
+func (s *server) check(ctx context.Context, who desk.Person, args checkArgs) (*checkResult, error) {
 	report, err := s.report(ctx, who, args)
 	if err != nil {
 		return nil, err
@@ -48,7 +55,19 @@ func (s *server) check(ctx context.Context, who desk.Person, args checkArgs) (*c
 		return nil, err
 	}
 	defer repo.Close()
-	return claim.Check(ctx, repo, report, opts)
+
+	d, err := s.open(ctx)
+	if err == nil {
+		opts = d.Recall(ctx, who, dir, opts)
+	} else if !errors.Is(err, desk.ErrNoLedger) {
+		return nil, err
+	}
+	brief, err := claim.Check(ctx, repo, report, opts)
+	if err != nil || d == nil {
+		return &checkResult{Brief: brief}, err
+	}
+	known, err := d.ContextOf(ctx, who, report.Title, report.Body, brief)
+	return &checkResult{brief, &known}, err
 }
 
 func (s *server) report(ctx context.Context, who desk.Person, args checkArgs) (claim.Report, error) {

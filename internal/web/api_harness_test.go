@@ -86,14 +86,17 @@ func (p *program) call(method, path, body string) reply {
 	r, err := http.NewRequestWithContext(s.t.Context(), method, s.url+path, strings.NewReader(body))
 	s.check(err)
 	r.Header.Set("Authorization", "Bearer "+p.token)
-	r.Header.Set("Content-Type", "application/json")
+	if body != "" {
+		r.Header.Set("Content-Type", "application/json")
+	}
 	response, err := http.DefaultClient.Do(r)
 	s.check(err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	s.check(err)
 	got := reply{t: s.t, status: response.StatusCode, header: response.Header, url: r.URL, body: string(text)}
-	r.Body = io.NopCloser(strings.NewReader(body))
+	r.Body, err = r.GetBody()
+	s.check(err)
 	p.hold(r, got)
 	return got
 }
