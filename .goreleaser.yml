@@ -68,3 +68,7 @@ snapshot:
 # CHANGELOG.md is written by hand.
 changelog:
   disable: true
+
+# The files stay in dist/. With no forge named, a checkout needs no remote.
+release:
+  disable: true
