@@ -68,11 +68,18 @@ func TestManual(t *testing.T) {
 	var shown, ran atomic.Int32
 	t.Cleanup(func() {
 		t.Logf("ran %d of %d commands", ran.Load(), shown.Load())
-		if shown.Load() > 50 && ran.Load() < shown.Load()/2 {
+		const many = 50 // fewer means that -run chose some
+		if shown.Load() > many && ran.Load() < shown.Load()/2 {
 			t.Error("most commands were not run: give the project what they need")
 		}
 	})
-	for _, l := range manual(t) {
+	listings := manual(t)
+	for _, place := range []string{"README.md", "deployment.md", "docket run --help"} {
+		if !slices.ContainsFunc(listings, func(l listing) bool { return l.place == place && len(l.invocations(t)) > 0 }) {
+			t.Errorf("found no command in %s", place)
+		}
+	}
+	for _, l := range listings {
 		t.Run(l.place, func(t *testing.T) {
 			t.Parallel()
 			reader := world.newReader(t)
@@ -83,6 +90,7 @@ func TestManual(t *testing.T) {
 				} else if lacking := reader.lacks(cmd, in); lacking != "" {
 					t.Logf("%s: not run, for lack of %s", in, lacking)
 				} else {
+					reader.prepare(cmd)
 					reader.follow(in)
 					ran.Add(1)
 				}
@@ -99,7 +107,7 @@ func beyondTheProject() map[string]string {
 		"serve": "someone to stop it", "mcp": "a client",
 		"approve": suggestion, "override": suggestion, "reject": suggestion, "reply": "an issue",
 		"outbox discard": "an effect", "report": report, "restore": "an empty workspace",
-		"disclosures add": "GitHub", "disclosures GHSA": disclosure, "disclosures update": disclosure,
+		"disclosures add": "reports on GitHub", "disclosures GHSA": disclosure, "disclosures update": disclosure,
 		"disclosures remind": disclosure, "disclosures timeline": disclosure,
 		"packet --finding": "that finding", "doctor --notify": "a channel",
 	}
@@ -136,13 +144,15 @@ func newManualWorld(t *testing.T) *manualWorld {
 	}
 	r.write("feed.jsonl", feed.String())
 	r.write("docket.yml", "project: {name: gateway}\nwatch: {keywords: [gateway], feeds: [feed.jsonl]}\n")
-	r.write("report.md", "The function `parse` in `src/parse.c` copies without a bound.\n")
+	const claim = "The function `parse` in `src/parse.c` copies without a bound.\n"
+	r.write("report.md", claim)
+	r.write("report.eml", "From: reporter@example.org\nSubject: An overflow\nDate: Mon, 2 Mar 2026 09:00:00 +0000\n\n"+claim)
 	for _, name := range []string{"scan.sarif", "a.sarif", "b.sarif"} {
 		r.write(name, `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "scanner"}},
 			"results": [{"ruleId": "unbounded-copy", "level": "error", "message": {"text": "An unbounded copy, by `+name+`."}}]}]}`)
 	}
-	r.follow(invocation{args: []string{"run"}})
-	r.follow(invocation{args: []string{"import", "a.sarif"}})
+	r.do("run")
+	r.do("import", "a.sarif")
 	r.follow(invocation{args: []string{"scope", "--print"}, stdout: "profile.yml"})
 	return w
 }
@@ -186,7 +196,9 @@ func (w *manualWorld) newReader(t *testing.T) manualReader {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return w.readerIn(t, filepath.Join(street, "gateway"))
+	r := w.readerIn(t, filepath.Join(street, "gateway"))
+	r.do("trust")
+	return r
 }
 
 func (w *manualWorld) readerIn(t *testing.T, dir string) manualReader {
@@ -230,6 +242,24 @@ func looksLikePath(arg string) bool {
 
 func namesOutput(args []string, i int) bool {
 	return i > 0 && slices.Contains([]string{"--out", "--output", "backup"}, args[i-1])
+}
+
+// prepare does what a command's example takes for granted.
+func (r manualReader) prepare(cmd *cobra.Command) {
+	r.t.Helper()
+	switch cmd.CommandPath() {
+	case "docket init":
+		if err := os.Remove(filepath.Join(r.dir, "docket.yml")); err != nil {
+			r.t.Fatal(err)
+		}
+	case "docket justify":
+		r.do("decide", cmd.Flags().Arg(0), "out", "not used")
+	}
+}
+
+func (r manualReader) do(args ...string) {
+	r.t.Helper()
+	r.follow(invocation{args: args})
 }
 
 // follow runs a command, which must succeed. No path leads out of the test's folders.
