@@ -6,11 +6,13 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"docket/internal/gitstore/gittest"
 )
@@ -174,4 +176,32 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestServerRefusesWhatIsPastItsLimits(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "intake: {repos: [acme/gateway]}\nwebhooks: {max_events_per_minute: 1}")
+	hooked(o)
+	n := o.serve()
+	n.deliver("issues", "deep", `{"issue":{"x":`+strings.Repeat("[", 100_000)).want(t, 400)
+	n.request(http.MethodGet, n.url+"/healthz", http.Header{"Padding": {strings.Repeat("a", 40<<10)}}, "").want(t, 431)
+
+	// The refusal comes before the body, which is therefore never sent.
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, n.url+"/webhook", strings.NewReader(strings.Repeat(" ", 25<<20+1)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Header = http.Header{"Expect": {"100-continue"}, "X-Hub-Signature-256": {"sha256=" + strings.Repeat("0", 64)}}
+	reply, err := (&http.Transport{ExpectContinueTimeout: time.Minute, DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusRequestEntityTooLarge {
+		t.Errorf("a body over 25 MiB is answered %s", reply.Status)
+	}
+
+	n.open(1).want(t, 202)
+	n.open(2).want(t, 429)
+	n.stop()
 }
