@@ -61,7 +61,10 @@ func (c *cache) get(at place) *object {
 	return o
 }
 
+// put adds an object. It may overwrite any that the cache returned before,
+// though not data that is lent.
 func (c *cache) put(at place, k kind, data []byte) *object {
+	var o *object
 	c.size += cap(data) + entryOverhead
 	for c.size > usualCacheSize && len(c.objects) > chainLength || c.size > maxCacheSize && len(c.objects) > 0 {
 		oldest := c.ring.newer
@@ -71,8 +74,12 @@ func (c *cache) put(at place, k kind, data []byte) *object {
 		if oldest.lentIn != c.round {
 			c.free(oldest.data)
 		}
+		o = oldest
 	}
-	o := &object{kind: k, data: data, place: at}
+	if o == nil {
+		o = new(object)
+	}
+	*o = object{kind: k, data: data, place: at}
 	c.objects[at] = o
 	c.link(o)
 	return o

@@ -75,9 +75,12 @@ type position struct{ set, change int32 }
 
 // groupByPath returns the positions of the changes of each path. Paths are in
 // the order of their endings, in which git also looks for the bases of deltas.
+// The busiest go before them, or one worker might be left with one at the end.
 func groupByPath(sets []Changeset) [][]position {
-	byPath := map[string][]position{}
+	const busyShare = 100 // a busy path has more than one in so many changes
+	byPath, total := map[string][]position{}, 0
 	for i, set := range sets {
+		total += len(set.Changes)
 		for j := range set.Changes {
 			path := set.Changes[j].Path()
 			byPath[path] = append(byPath[path], position{int32(i), int32(j)})
@@ -88,11 +91,16 @@ func groupByPath(sets []Changeset) [][]position {
 		paths = append(paths, path)
 	}
 	slices.SortFunc(paths, compareEndings)
-	groups := make([][]position, len(paths))
-	for i, path := range paths {
-		groups[i] = byPath[path]
+	var busy, others [][]position
+	for _, path := range paths {
+		if group := byPath[path]; len(group) > total/busyShare {
+			busy = append(busy, group)
+		} else {
+			others = append(others, group)
+		}
 	}
-	return groups
+	slices.SortStableFunc(busy, func(a, b []position) int { return len(b) - len(a) })
+	return append(busy, others...)
 }
 
 func compareEndings(a, b string) int {

@@ -100,15 +100,22 @@ func (p *pack) id(i int) []byte { return p.ids[i*p.hashSize:][:p.hashSize] }
 // search returns the position of the first id that is not less than id.
 func (p *pack) search(id []byte) int {
 	low, high := p.fanout[id[0]], p.fanout[int(id[0])+1]
-	// Hashes are spread evenly, so the next bytes say where to look. Two probes
-	// around there save most of the cache misses of a binary search.
-	const margin = 48
-	guess := low + int(uint64(high-low)*uint64(binary.BigEndian.Uint16(id[1:]))>>16)
-	if guess-margin > low && bytes.Compare(p.id(guess-margin), id) < 0 {
-		low = guess - margin
-	}
-	if guess+margin < high && bytes.Compare(p.id(guess+margin), id) >= 0 {
-		high = guess + margin
+	// Hashes are spread evenly, so a probe also says how far away the id lies. A
+	// few such probes save most of the cache misses of a binary search.
+	const probes = 6
+	perBucket, wanted := int64(high-low), int64(binary.BigEndian.Uint32(id[1:]))
+	guess := low + int(perBucket*wanted>>32)
+	for i := 0; i < probes && low < high; i++ {
+		guess = min(max(guess, low), high-1)
+		switch bytes.Compare(p.id(guess), id) {
+		case -1:
+			low = guess + 1
+		case 1:
+			high = guess
+		default:
+			return guess
+		}
+		guess += int(perBucket * (wanted - int64(binary.BigEndian.Uint32(p.id(guess)[1:]))) >> 32)
 	}
 	return low + sort.Search(high-low, func(i int) bool { return bytes.Compare(p.id(low+i), id) >= 0 })
 }

@@ -112,7 +112,9 @@ func (c *collector) collect(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	r.Unread = append(r.Unread, unreadAtPin...)
-	r.Fixes = c.likelyFixes(ctx, r)
+	if err := c.drawLists(ctx, r); err != nil {
+		return nil, err
+	}
 	r.Triggers = r.Provenance.triggers(c.currentAudit())
 	for i := range min(firstCommits, len(r.Commits)) {
 		r.Provenance.FirstCommits = append(r.Provenance.FirstCommits, r.Commits[len(r.Commits)-1-i].Ref())
@@ -123,7 +125,7 @@ func (c *collector) collect(ctx context.Context) (*Report, error) {
 	return r, nil
 }
 
-// readHistory fills the sections that come from the target's own commits.
+// readHistory mines the target's own commits.
 func (c *collector) readHistory(ctx context.Context, r *Report) error {
 	log, err := c.target.Repo.Log(ctx, []gitstore.ID{c.target.Pin.ID}, nil)
 	if err != nil {
@@ -138,9 +140,15 @@ func (c *collector) readHistory(ctx context.Context, r *Report) error {
 			r.CommitsInScope++
 		}
 	}
+	return nil
+}
+
+// drawLists fills the sections that follow from the commits and the inputs.
+func (c *collector) drawLists(ctx context.Context, r *Report) (err error) {
 	var lists sync.WaitGroup
 	defer lists.Wait()
 	lists.Go(func() { r.Announced, r.Reverts, r.Churn = announced(r.Commits), reverts(r.Commits), churn(r.Commits) })
+	lists.Go(func() { r.Fixes = c.likelyFixes(ctx, r) })
 	r.Guards = sortGuards(guardRows(r.Commits, c.target, c.Limits))
 	r.Diffs, err = saveDiffs(c.target, "target", r.Guards.Removed, r.Guards.AddedQuiet, r.Guards.Changed)
 	return err

@@ -73,7 +73,11 @@ func mostFirst(counts map[string]int) []Count {
 // guardRows returns the scored rows of some commits of a source, newest first.
 // A guard added by a commit above its size limit makes none.
 func guardRows(commits []*Commit, source *Source, limits Limits) []GuardRow {
-	var rows []GuardRow
+	most := 0
+	for _, commit := range commits {
+		most += len(commit.Rows)
+	}
+	rows := make([]GuardRow, 0, most)
 	later := newHindsight(source, commits)
 	for i, commit := range commits {
 		var ref CommitRef

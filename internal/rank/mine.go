@@ -20,9 +20,6 @@ const (
 	maxFixFiles = 30
 	// maxCompanions is how many tests, and how many changelogs, of one commit are read.
 	maxCompanions = 3
-	// batch is how many commits are compared at once where most of what differs
-	// is dropped.
-	batch = 4096
 )
 
 // Options say what [Mine] reads. The zero value suits any repository.
@@ -47,11 +44,11 @@ func Mine(ctx context.Context, repo *gitstore.Repo, log []*gitstore.Commit, opts
 	if opts.Guards == nil {
 		opts.Guards = guard.Builtin()
 	}
-	m := miner{opts, repo, make([]*Commit, len(log))}
+	m := miner{opts, make([]*Commit, len(log))}
 	for i, commit := range log {
 		m.commits[i] = &Commit{Commit: commit}
 	}
-	sets, err := m.changes(ctx, log)
+	sets, err := repo.Compare(ctx, log, opts.Workers, m.newLister)
 	if err != nil {
 		return nil, err
 	}
@@ -76,57 +73,33 @@ func Mine(ctx context.Context, repo *gitstore.Repo, log []*gitstore.Commit, opts
 
 type miner struct {
 	Options
-	repo    *gitstore.Repo
 	commits []*Commit
 }
 
-// changes lists the files to read for each commit.
-func (m miner) changes(ctx context.Context, log []*gitstore.Commit) ([]gitstore.Changeset, error) {
-	sets, err := m.repo.Changes(ctx, log, gitstore.ChangeOptions{Filter: m.Scope, Renames: true, Workers: m.Workers})
-	if err != nil {
-		return nil, err
-	}
-	var merges, others []int
-	for i, c := range m.commits {
+// newLister returns a function that lists the files to read for a commit.
+func (m miner) newLister(comparer gitstore.Comparer) func(int) ([]gitstore.Change, error) {
+	ofPlain := comparer.With(gitstore.ChangeOptions{Filter: m.Scope, Renames: true})
+	ofMerge := comparer.With(gitstore.ChangeOptions{Filter: m.Scope, Merges: true})
+	ofRest := comparer.With(gitstore.ChangeOptions{Filter: outside{m.Scope}, Merges: true})
+	return func(i int) ([]gitstore.Change, error) {
+		c, compare := m.commits[i], ofPlain
 		if c.IsMerge() {
-			merges = append(merges, i)
+			compare = ofMerge
 		}
+		changes, err := compare(c.Commit)
+		switch {
+		case err != nil && !gitstore.Skippable(err), c.IsMerge() && len(changes) == 0:
+			return nil, err
+		case c.IsMerge() && len(changes) > maxFixFiles:
+			c.evidence.files[codePart] = len(changes)
+			return nil, nil
+		}
+		others, othersErr := ofRest(c.Commit)
+		if othersErr != nil && !gitstore.Skippable(othersErr) {
+			return nil, othersErr
+		}
+		return c.appendCompanions(changes, others), err
 	}
-	err = m.compare(ctx, merges, m.Scope, func(i int, set gitstore.Changeset) {
-		if len(set.Changes) > maxFixFiles {
-			m.commits[i].evidence.files[codePart], set.Changes = len(set.Changes), nil
-		}
-		sets[i].Changes, sets[i].Err = slices.Clone(set.Changes), set.Err
-	})
-	if err != nil {
-		return nil, err
-	}
-	for i, c := range m.commits {
-		if !c.IsMerge() || len(sets[i].Changes) > 0 {
-			others = append(others, i)
-		}
-	}
-	return sets, m.compare(ctx, others, outside{m.Scope}, func(i int, set gitstore.Changeset) {
-		sets[i].Changes = m.commits[i].appendCompanions(sets[i].Changes, set.Changes)
-	})
-}
-
-// compare compares the commits at some indexes with their first parents.
-func (m miner) compare(ctx context.Context, indexes []int, filter gitstore.Filter, take func(int, gitstore.Changeset)) error {
-	for chunk := range slices.Chunk(indexes, batch) {
-		log := make([]*gitstore.Commit, len(chunk))
-		for n, i := range chunk {
-			log[n] = m.commits[i].Commit
-		}
-		sets, err := m.repo.Changes(ctx, log, gitstore.ChangeOptions{Filter: filter, Merges: true, Workers: m.Workers})
-		if err != nil {
-			return err
-		}
-		for n, set := range sets {
-			take(chunk[n], set)
-		}
-	}
-	return nil
 }
 
 // appendCompanions adds the tests and changelogs that are worth reading to the
@@ -202,7 +175,8 @@ func (c *Commit) gather(r reader, set gitstore.Changeset, scans []scan) {
 	if set.Err != nil {
 		c.Unread = []Unread{{Err: set.Err}}
 	}
-	var changes []guard.FileChange
+	changes := make([]guard.FileChange, 0, len(scans))
+	c.Files = slices.Grow(c.Files, len(scans))
 	for i, s := range scans {
 		if s.evidence != nil {
 			c.evidence.add(s.evidence)
@@ -225,13 +199,16 @@ func (c *Commit) gather(r reader, set gitstore.Changeset, scans []scan) {
 
 // each calls a worker with the index of each commit, on all cores.
 func (m miner) each(newWorker func() func(int)) {
+	const run = 64 // neighbors lie together in memory
 	workers := cmp.Or(m.Workers, runtime.GOMAXPROCS(0))
 	var group sync.WaitGroup
 	for first := range workers {
 		group.Go(func() {
 			work := newWorker()
-			for i := first; i < len(m.commits); i += workers {
-				work(i)
+			for start := first * run; start < len(m.commits); start += workers * run {
+				for i := start; i < min(start+run, len(m.commits)); i++ {
+					work(i)
+				}
 			}
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"docket/internal/gitstore"
@@ -63,10 +64,13 @@ func relate(commits []*Commit) {
 	for i, c := range commits {
 		announced[i], c.setting.census = c.announced(), census
 	}
-	findRepeats(commits)
-	followMentions(commits, announced)
-	measureHeat(commits, announced)
-	lookAround(commits, announced)
+	// Each of these fills fields of its own.
+	var group sync.WaitGroup
+	group.Go(func() { followMentions(commits, announced) })
+	group.Go(func() { measureHeat(commits, announced) })
+	group.Go(func() { findRepeats(commits) })
+	group.Go(func() { lookAround(commits, announced) })
+	group.Wait()
 }
 
 // inheritMessages gives a small merge the words of the commit that it merges.

@@ -104,7 +104,11 @@ func isMinified(content []byte) bool {
 }
 
 func saysGenerated(content []byte) bool {
-	for line := range bytes.Lines(bytes.ToLower(content[:min(len(content), noticeReach)])) {
+	top := content[:min(len(content), noticeReach)]
+	if !bytes.Contains(top, []byte("nerated")) && !bytes.Contains(top, []byte("NERATED")) {
+		return false // nearly always, and far sooner than below
+	}
+	for line := range bytes.Lines(bytes.ToLower(top)) {
 		line = bytes.TrimLeft(line, " \t\ufeff")
 		if len(line) == 0 || !strings.ContainsRune("/*#", rune(line[0])) {
 			continue
