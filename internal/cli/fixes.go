@@ -83,6 +83,7 @@ func (a *app) knownAdvisories(ctx context.Context) (known []rank.Advisory) {
 }
 
 func (a *app) rankFixes(ctx context.Context, opts history.Options, limit int) error {
+	postponeCollection(historyHeap)
 	bar := a.diag.StartBar("reading history")
 	ranking, err := history.Rank(ctx, opts)
 	bar.Stop()

@@ -158,6 +158,7 @@ func (a *app) collectHistory(ctx context.Context, opts history.Options) error {
 		}
 		return refused(err)
 	}
+	postponeCollection(historyHeap)
 	bar := a.diag.StartBar("reading history")
 	report, err := history.Collect(ctx, opts)
 	if err == nil {
