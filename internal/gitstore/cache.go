@@ -5,7 +5,7 @@ import "math/bits"
 const (
 	// A small cache is as fast as a large one as long as it holds a chain of
 	// deltas, so it grows past its usual size only for a few large objects.
-	usualCacheSize = 12 << 20
+	usualCacheSize = 6 << 20
 	maxCacheSize   = 80 << 20
 	chainLength    = 64
 
@@ -28,7 +28,7 @@ type object struct {
 // pass over history builds gigabytes of objects, and clearing and collecting
 // that much memory would cost more than the reading.
 type cache struct {
-	objects map[place]*object
+	objects map[uint64]*object
 	ring    object // older is the newest object and newer the oldest
 	size    int
 	round   uint64
@@ -38,7 +38,7 @@ type cache struct {
 }
 
 func newCache() *cache {
-	c := &cache{objects: map[place]*object{}, spare: map[int][][]byte{}, round: 1}
+	c := &cache{objects: map[uint64]*object{}, spare: map[int][][]byte{}, round: 1}
 	c.ring.newer, c.ring.older = &c.ring, &c.ring
 	return c
 }
@@ -53,11 +53,12 @@ func (c *cache) lend(o *object) []byte {
 func (c *cache) reclaim() { c.round++ }
 
 func (c *cache) get(at place) *object {
-	o := c.objects[at]
-	if o != nil {
-		o.unlink()
-		c.link(o)
+	o := c.objects[at.key()]
+	if o == nil || o.place != at {
+		return nil
 	}
+	o.unlink()
+	c.link(o)
 	return o
 }
 
@@ -69,7 +70,7 @@ func (c *cache) put(at place, k kind, data []byte) *object {
 	for c.size > usualCacheSize && len(c.objects) > chainLength || c.size > maxCacheSize && len(c.objects) > 0 {
 		oldest := c.ring.newer
 		oldest.unlink()
-		delete(c.objects, oldest.place)
+		delete(c.objects, oldest.place.key())
 		c.size -= cap(oldest.data) + entryOverhead
 		if oldest.lentIn != c.round {
 			c.free(oldest.data)
@@ -80,7 +81,7 @@ func (c *cache) put(at place, k kind, data []byte) *object {
 		o = new(object)
 	}
 	*o = object{kind: k, data: data, place: at}
-	c.objects[at] = o
+	c.objects[at.key()] = o
 	c.link(o)
 	return o
 }

@@ -34,6 +34,7 @@ const (
 type pack struct {
 	data, index []byte
 	hashSize    int
+	start       uint64 // the length of the repository's packs before it
 	// fanout[b] counts the ids whose first byte is less than b.
 	fanout              [257]int
 	ids, offsets, large []byte // tables of the index
@@ -142,6 +143,10 @@ type place struct {
 	pack   *pack
 	offset uint64
 }
+
+// key differs for any two places within their packs. A map is much faster by
+// number than by struct.
+func (at place) key() uint64 { return at.pack.start + at.offset }
 
 // A packed is an object as a pack stores it.
 type packed struct {

@@ -200,6 +200,7 @@ func (r *Repo) addPacks(ctx context.Context, store folder) error {
 			return fmt.Errorf("read %q: %w", name, err)
 		}
 		if err == nil {
+			p.start = uint64(r.packedBytes) //nolint:gosec // a sum of lengths
 			r.packs = append(r.packs, p)
 			r.packedBytes += int64(len(p.data))
 		}

@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"bytes"
 	_ "embed"
 	"slices"
 	"strings"
@@ -90,36 +91,39 @@ func (l *lexicon) add(text string, t *topic) {
 	l.entries = append(l.entries, entry{stem + ending, t})
 }
 
-// fold appends the words of text as symbols, with a 0 after each word.
-func fold[T string | []byte](symbols []byte, text T) []byte {
-	inWord := false
-	for i := range len(text) {
-		var symbol byte
-		switch b := text[i]; {
-		case isLower(b):
-			symbol = 1 + b - 'a'
-		case isUpper(b):
-			symbol = 1 + b - 'A'
-			// A camelCase step, but not one of those in "ReDoS".
-			if i > 0 && i+2 < len(text) && isLower(text[i-1]) && (isUpper(text[i+1]) || isLower(text[i+1]) && isLower(text[i+2])) {
-				symbols = append(symbols, 0)
-			}
-		case isDigit(b):
-			symbol = 27 + b - '0'
-		case !inWord:
-			continue
-		}
-		symbols, inWord = append(symbols, symbol), symbol != 0
-	}
-	if inWord {
-		symbols = append(symbols, 0)
-	}
-	return symbols
+// symbolOf gives the symbol of each byte.
+var symbolOf = [256]byte{
+	'0': 27, 28, 29, 30, 31, 32, 33, 34, 35, 36,
+	'A': 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26,
+	'a': 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26,
 }
 
-func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
-func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+// fold appends the words of text as symbols, with a 0 after each word.
+func fold[T string | []byte](symbols []byte, text T) []byte {
+	// Whether a byte is kept is too irregular to branch on, so each is written
+	// and the end moves on only past those that are.
+	end := len(symbols)
+	symbols = slices.Grow(symbols, 2*len(text)+1)[:end+2*len(text)+1]
+	var last byte
+	for i := range len(text) {
+		symbol := symbolOf[text[i]]
+		// A camelCase step, but not one of those in "ReDoS".
+		if isUpper(text[i]) && i > 0 && i+2 < len(text) && isLower(text[i-1]) &&
+			(isUpper(text[i+1]) || isLower(text[i+1]) && isLower(text[i+2])) {
+			symbols[end] = 0
+			end++
+		}
+		symbols[end] = symbol
+		end += int(min(symbol|last, 1))
+		last = symbol
+	}
+	symbols[end] = 0
+	return symbols[:end+int(min(last, 1))]
+}
+
+func isLower(b byte) bool { return b-'a' < 26 }
+func isUpper(b byte) bool { return b-'A' < 26 }
+func isDigit(b byte) bool { return b-'0' < 10 }
 
 // A wordFinder gathers the terms of some texts. It serves one goroutine.
 type wordFinder struct {
@@ -138,13 +142,10 @@ func newWordFinder() *wordFinder {
 func find[T string | []byte](f *wordFinder, text T) {
 	f.symbols = fold(f.symbols[:0], text)
 	trie := f.lexicon.trie
-	for start := range f.symbols {
-		if start > 0 && f.symbols[start-1] != 0 {
-			continue
-		}
+	for rest := f.symbols; len(rest) > 0; rest = rest[bytes.IndexByte(rest, 0)+1:] {
 		var at uint16
 		var longest term
-		for _, symbol := range f.symbols[start:] {
+		for _, symbol := range rest {
 			if at = trie[at].next[symbol]; at == 0 {
 				break
 			}
