@@ -18,6 +18,10 @@ import (
 	"docket/internal/redact"
 )
 
+// landing is how long a request can still take effect after its sender has died.
+// GitHub ends a request after 10 seconds.
+const landing = 10 * time.Second
+
 // A Sender performs one family of actions.
 type Sender interface {
 	// Destination names where the effect's text goes.
@@ -153,7 +157,7 @@ func (o *Outbox) ready(e *cases.Effect, opts Options) bool {
 
 // attempt claims an effect, delivers it and records how that went.
 func (o *Outbox) attempt(ctx context.Context, sender Sender, id cases.EffectID) (e *cases.Effect, err error) {
-	var inDoubt bool
+	var before cases.Effect
 	var origin ledger.Origin
 	err = o.Ledger.Update(ctx, func(tx *ledger.Tx) error {
 		if e, err = tx.Effect(ctx, id, false); err != nil || e.State.Settled() {
@@ -162,8 +166,7 @@ func (o *Outbox) attempt(ctx context.Context, sender Sender, id cases.EffectID) 
 		if origin, err = tx.Origin(ctx); err != nil {
 			return err
 		}
-		// This process holds the send lock, so one that left it sending has died.
-		inDoubt = e.State == cases.EffectSending || e.State == cases.EffectUnknown
+		before = *e
 		e.State = cases.EffectSending
 		e.Attempts++
 		return tx.SaveEffect(ctx, e)
@@ -172,11 +175,37 @@ func (o *Outbox) attempt(ctx context.Context, sender Sender, id cases.EffectID) 
 		return e, err
 	}
 
+	// This process holds the send lock, so one that left it sending has died.
+	abandoned := before.State == cases.EffectSending
+	if abandoned {
+		if err := o.letLand(ctx, sender, &before); err != nil {
+			return e, err
+		}
+	}
+	inDoubt := abandoned || before.State == cases.EffectUnknown
 	result, sendErr := o.deliver(ctx, sender, e, inDoubt, origin.Restored())
 	o.conclude(e, result, sendErr)
 	// What happened outside is recorded even if the caller has given up.
 	ctx = context.WithoutCancel(ctx)
 	return e, o.Ledger.Update(ctx, func(tx *ledger.Tx) error { return record(ctx, tx, e) })
+}
+
+// letLand waits while the request of an abandoned effect may be on its way, since
+// not finding it proves nothing until then.
+func (o *Outbox) letLand(ctx context.Context, sender Sender, e *cases.Effect) error {
+	left := min(e.Updated.Add(landing).Sub(o.Now()), landing)
+	if left <= 0 || !o.Clearance.Permits(e.Confidential, sender.Destination(e)) {
+		return nil
+	}
+	if _, found, err := sender.Find(ctx, e); found || errors.Is(err, ErrUnverifiable) {
+		return nil
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(left):
+		return nil
+	}
 }
 
 // deliver looks before it sends if an earlier attempt is in doubt. A restored
@@ -239,6 +268,16 @@ func backoff(attempts int) time.Duration { return 15 * time.Second << min(attemp
 
 // record saves an effect, and notes in its case's log when it has been sent.
 func record(ctx context.Context, tx *ledger.Tx, e *cases.Effect) error {
+	// A process that lost the send lock may be overtaken by a later attempt. Its
+	// failure must not then reopen the effect, which would be sent twice.
+	stored, err := tx.Effect(ctx, e.ID, false)
+	if err != nil {
+		return err
+	}
+	if stored.State == cases.EffectSent || (stored.Attempts != e.Attempts && e.State != cases.EffectSent) {
+		*e = *stored
+		return nil
+	}
 	if err := tx.SaveEffect(ctx, e); err != nil || e.State != cases.EffectSent {
 		return err
 	}
