@@ -49,10 +49,10 @@ func faultsCommand() *cobra.Command {
 func runDrill(ctx context.Context, out io.Writer, plan faulttest.Plan) error {
 	start := time.Now()
 	drill, err := faulttest.Run(ctx, plan)
-	defer drill.Close()
 	if err != nil {
 		return err
 	}
+	defer drill.Close()
 	report, err := drill.Audit(ctx)
 	if err != nil {
 		return err

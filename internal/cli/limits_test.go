@@ -54,11 +54,11 @@ func nested(start, end string) excess {
 
 // laughs is YAML whose aliases expand to a billion values.
 func laughs() string {
-	yaml := "a0: &a0 [ha]\n"
+	yaml := []byte("a0: &a0 [ha]\n")
 	for i := range 9 {
-		yaml += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10))
+		yaml = fmt.Appendf(yaml, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10))
 	}
-	return yaml
+	return string(yaml)
 }
 
 // gzipBomb unpacks to 1 GiB of spaces.

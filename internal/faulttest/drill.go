@@ -68,12 +68,13 @@ type Drill struct {
 }
 
 // Run carries out a plan, and returns once the servers have caught up. The
-// caller must close the drill, also beside an error.
+// caller must close the drill.
 func Run(ctx context.Context, plan Plan) (*Drill, error) {
 	d := newDrill(plan)
 	for _, step := range []func(context.Context) error{d.furnish, d.startServers, d.warmUp, d.storm, d.settle} {
 		if err := step(ctx); err != nil {
-			return d, fmt.Errorf("%w\n%s", err, d.logTails())
+			d.Close()
+			return nil, fmt.Errorf("%w\n%s", err, d.logTails())
 		}
 	}
 	return d, nil

@@ -26,10 +26,10 @@ func survive(t *testing.T, servers int, postgres Database) *Drill {
 	d, err := Run(t.Context(), Plan{
 		Docket: "docket", Dir: t.TempDir(), Postgres: postgres, Servers: servers, Faults: 20, Seed: 1, Pace: 150 * time.Millisecond,
 	})
-	t.Cleanup(d.Close)
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(d.Close)
 	report, err := d.Audit(t.Context())
 	if err != nil {
 		t.Fatal(err)
