@@ -69,6 +69,6 @@ snapshot:
 changelog:
   disable: true
 
-# The files stay in dist/. With no forge named, a checkout needs no remote.
+# The files stay in dist/: no forge is named.
 release:
   disable: true
