@@ -56,6 +56,7 @@ func claimsCommand() *cobra.Command {
 	}
 	add("advisories REPOSITORY FEED...", "Check the published advisories that name the project", t.advisories)
 	add("messages REPOSITORY", "Check the commit messages that hold a stack trace or tell of a memory error", t.messages)
+	add("files REPOSITORY FILE...", "Check reports in files named SORT/DATE-NAME, of which the sort \"valid\" should hold", t.files)
 	add("planted REPOSITORY", "Check reports made from the real code, with and without a planted error",
 		func(ctx context.Context, _ []string) error { return t.planted(ctx, seed) })
 	root.AddCommand(claimSpeedCommand())
@@ -143,6 +144,25 @@ func (t *claimTrial) advisories(ctx context.Context, feeds []string) error {
 					return err
 				}
 			}
+		}
+	}
+	return nil
+}
+
+// files takes each report's sort from its folder, and its date from its name.
+func (t *claimTrial) files(ctx context.Context, paths []string) error {
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		sort, name := filepath.Base(filepath.Dir(path)), filepath.Base(path)
+		filed, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))])
+		if err != nil {
+			return fmt.Errorf("read the date in the name of %s: %w", path, err)
+		}
+		if err := t.try(ctx, sort, name, sort == "valid", string(text), filed.AddDate(0, 0, 1)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -37,6 +37,13 @@ type mention struct {
 	revision string
 	// projects are the other projects that its paragraph may be about.
 	projects []string
+	// sentence is the prose that it stands in.
+	sentence string
+	// beside is the one file that a function's sentence cites, if it is not
+	// plainly said to be in it.
+	beside string
+	// accused is set for a quote that is given as the vulnerable code.
+	accused bool
 	// firm is set if the report states it as a fact about the present code.
 	firm bool
 	// member is set for a name that was written after its class or package.
@@ -87,6 +94,8 @@ type reading struct {
 	hasProgram bool
 	// namesHead is set if the report speaks of the development branch.
 	namesHead bool
+	// namesBinding is set if it speaks of using the project from another language.
+	namesBinding bool
 	// cut is set if there was more text, or there were more claims, than the limit.
 	cut bool
 }
@@ -100,6 +109,7 @@ func extract(text string) *reading {
 	text = expressions().color.ReplaceAllString(text, "") // pasted from a terminal
 	r.passages = split(text)
 	r.namesHead = expressions().branchHead.MatchString(text)
+	r.namesBinding = expressions().binding.MatchString(text)
 	for _, p := range r.passages {
 		if !p.code {
 			r.projects = append(r.projects, projectsIn(p.text())...)
@@ -126,7 +136,7 @@ func (r *reading) add(m mention) {
 		id += " " + strings.ToLower(m.owner)
 	}
 	switch i, ok := r.seen[id]; {
-	case ok && m.firm && !r.mentions[i].firm:
+	case ok && m.firm && (!r.mentions[i].firm || m.beside != ""):
 		r.mentions[i] = m
 	case ok:
 	case len(r.mentions) >= MaxClaims:
@@ -166,7 +176,7 @@ func (r *reading) dropImplied() {
 func (r *reading) readBlock(p passage) {
 	re, text := expressions(), p.text()
 	r.readVersions(text, false)
-	commands := r.readCommands(p.lines)
+	commands := r.readCommands(p.lines, !re.remedy.MatchString(p.heading) && !re.proposal.MatchString(p.leadIn()))
 	cited := attribution(p)
 	accused := re.accusation.MatchString(p.lead) || re.accusation.MatchString(p.heading) && cited.path != ""
 	patch := among(p.language, "diff patch") || strings.Contains(text, "\n+++ ") || strings.Contains(text, "\n@@ ") || strings.HasPrefix(text, "@@ ")
@@ -187,7 +197,7 @@ func (r *reading) readBlock(p passage) {
 		exact := !re.paraphrase.MatchString(p.lead) && !re.paraphrase.MatchString(text)
 		r.add(mention{
 			kind: cases.QuoteClaim, path: cited.path, quote: quote, code: text[:min(len(text), maxQuoteSize)],
-			firm: exact && !proposed && !own, projects: projectsIn(p.lead),
+			firm: exact && !proposed && !own, accused: accused, projects: projectsIn(p.lead),
 		})
 	}
 }
@@ -222,35 +232,6 @@ func attribution(p passage) mention {
 		}
 	}
 	return mention{}
-}
-
-// readCommands notes the long options on command lines, and reports whether
-// there were any.
-func (r *reading) readCommands(lines []string) (found bool) {
-	program := ""
-	for _, line := range lines {
-		for word := range strings.FieldsSeq(line) {
-			option, _, _ := strings.Cut(word, "=")
-			switch {
-			case word == "|" || word == "||" || word == "&&" || word == "&" || strings.HasSuffix(word, ";") || word == "#":
-				program = ""
-			case program == "" && !among(word, "$ % > sudo time env") && option == word:
-				program = strings.TrimSuffix(path.Base(word), ".exe")
-			case program != "" && isOption(option):
-				found = true
-				r.add(mention{kind: cases.OptionClaim, name: option, owner: program, firm: true})
-			}
-		}
-		if !strings.HasSuffix(line, `\`) {
-			program = ""
-		}
-	}
-	return found
-}
-
-func isOption(word string) bool {
-	name, ok := strings.CutPrefix(word, "--")
-	return ok && len(name) > 1 && isLower(name[0]) && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-.") == ""
 }
 
 const (

@@ -33,6 +33,11 @@ func (c *checker) checkAbsentFile(m mention) verdict {
 		return home.say(cases.ClaimMoved, "at %s in %s, which no longer has that file", home, home.at.name)
 	}
 	for _, t := range c.everCalled(rest) {
+		// If the file only changed folders, what is said of it can still be checked.
+		if now := c.list(subject.Tree).namesakes(rest); t.path == rest && len(now) == 1 && now[0] != m.path && m.name != "" {
+			m.path = now[0]
+			return c.checkPlace(m)
+		}
 		if s, ok := c.traced(t, anyFile); ok {
 			m.firm = m.firm && inTree && fit(rest, t.path) > 1 && !c.aboutOthers(m)
 			return c.elsewhen(m, s)
@@ -80,13 +85,17 @@ func (c *checker) looksForeign(m mention, cited string) bool {
 	name := path.Base(cited)
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	_, defined := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name)))
+	// Reproducers are built inside the tree, and applications borrow its prefix.
+	if expressions().ownFile.MatchString(stem) || m.kind == cases.FrameClaim && !defined && (m.name == "" || !isUpper(m.name[0])) {
+		return true
+	}
 	if defined && compound(m.name) && !c.aboutOthers(m) || c.houseStyle().owns(m.name) || c.houseStyle().owns(stem) {
 		return false
 	}
 	if _, rooted := c.rooted(m.path); !rooted && m.kind == cases.FrameClaim || c.aboutOthers(m) || c.written[keyOf(stem)] {
 		return true
 	}
-	if expressions().reproduction.MatchString(strings.ReplaceAll(stem, "_", " ")) || stem == "main" {
+	if expressions().reproduction.MatchString(strings.ReplaceAll(stem, "_", " ")) {
 		return true
 	}
 	// A library starts the names of its files as it does those of its functions,

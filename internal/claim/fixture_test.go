@@ -80,6 +80,8 @@ func newProject(t *testing.T) *project {
 			"lib/getters.c":   "#define GETTER(x) int relay_get_##x(void) { return x; }\nGETTER(port)\n",
 			"include/relay.h": "#define RELAYOPT_TIMEOUT 1\n#define RELAYOPT_MAX_SIZE 2\n#define RELAYOPT_PROXY 3\n",
 			"src/tool_main.c": "char *options[] = {\"max-size\", \"verbose\"};\n",
+			"src/tool_help.c": "char *help = \"-v, --verbose\";\n",
+			"lib/serve.c":     "int read_flags(char *a)\n{\n}\nvoid relay_serve_one(void)\n{\n  relay_parse_end(0);\n}\n",
 			"examples/echo.c": "void echo_line(void)\n{\n}\n",
 			"SECURITY.md":     policy, "threat-model.md": threatModel,
 		}},

@@ -18,7 +18,8 @@ func (r *reading) takeFrames(lines []string) []string {
 			}
 		}
 		if ok {
-			m.kind, m.firm = cases.FrameClaim, true
+			// Optimising at link time inlines one file's code into another's functions.
+			m.kind, m.firm = cases.FrameClaim, !strings.Contains(line, ".lto_priv")
 			r.add(m)
 			r.readVersions(m.path, false)
 			line = ""
@@ -69,7 +70,7 @@ func frameFunction(symbol string) string {
 		switch stem := strings.TrimRight(name, "0123456789"); {
 		case stem == "" || among(stem, "isra part cold constprop lto_priv llvm"):
 			parts = parts[:len(parts)-1]
-		case among(stem, "func gowrap deferwrap init _init _start operator") || strings.ContainsAny(name, "$<>~()-/ \t") || strings.HasPrefix(name, "_Z"):
+		case among(stem, "func gowrap deferwrap init _init _start operator UnknownInlinedFun") || strings.ContainsAny(name, "$<>~()-/ \t") || strings.HasPrefix(name, "_Z"):
 			return ""
 		default:
 			return name

@@ -186,7 +186,10 @@ func (c *checker) checkAbsentName(m mention) verdict {
 		m.firm = false
 		return c.elsewhen(m, s)
 	}
-	if !style.owns(m.name) || m.member {
+	if home, ok := c.impliedHome(m); ok {
+		return c.refute(m, "neither %s nor any other file ever held it", home.file.path).beside(home)
+	}
+	if !style.owns(m.name) || m.member || c.namesBinding && !isUpper(m.name[0]) {
 		return say(cases.ClaimUncheckable, "never in this repository; it may be another library's or the reporter's")
 	}
 	if known := style.meant(m.name); known != "" {
@@ -198,6 +201,19 @@ func (c *checker) checkAbsentName(m mention) verdict {
 		return say(cases.ClaimUncheckable, "never in this repository; it may be a variable or setting of the reporter's")
 	}
 	return c.refute(m, "named as this project names its own, but no commit ever held it")
+}
+
+// impliedHome returns the file of ours beside which the report names a function
+// that could be nobody else's.
+func (c *checker) impliedHome(m mention) (spot, bool) {
+	if m.beside == "" || m.member || c.aboutOthers(m) || c.written[keyOf(m.name)] {
+		return spot{}, false
+	}
+	m.path = m.beside
+	home, ok := c.search(c.subjects, c.matching(m.path), anyFile)
+	style := c.houseStyle()
+	return home, ok && style.defined[prefixOf(m.name)] > 0 && prefixOf(m.name) != "" && !c.isLibraryName(m.name) &&
+		c.surelyOurs(m, home.file.path) && style.meant(m.name) == "" && c.excuse(m, home.file, false) == ""
 }
 
 // lastSeen returns where a compound name last stood, in shipped code if ever there.
@@ -212,55 +228,6 @@ func (c *checker) lastSeen(name string) (spot, bool) {
 		}
 	}
 	return spot{}, false
-}
-
-// optionSpellings returns the names under which code may know an option.
-func optionSpellings(option string) []string {
-	name, _, _ := strings.Cut(strings.TrimPrefix(option, "--"), ".")
-	spellings := []string{name}
-	if first, rest, _ := strings.Cut(name, "-"); among(first, "no expand enable disable with without") && rest != "" {
-		spellings = append(spellings, rest)
-	}
-	return spellings
-}
-
-func (c *checker) checkOption(m mention) verdict {
-	if m.owner != "" && !c.isOurs(m.owner) || m.owner == "" && c.isOthersOption(m.name) {
-		return verdict{}
-	}
-	spellings := optionSpellings(m.name)
-	for _, name := range spellings {
-		for _, find := range []probe{shipped(occurrence(`"` + name + `"`)), occurrence(m.name), occurrence("--" + name)} {
-			if s, ok := c.search(c.subjects, c.holding(name), find); ok {
-				return s.say(cases.ClaimConfirmed, "at %s", s)
-			}
-		}
-	}
-	name := spellings[len(spellings)-1]
-	if len(name) < 6 || c.coined[keyOf(name)] {
-		return say(cases.ClaimUncheckable, "not found as an option in %s", c.subjects[0].name)
-	}
-	if s, ok := c.search(c.subjects, c.holding(name), spelling(name)); ok {
-		return say(cases.ClaimUncheckable, "not found as an option, but %s is at %s", spelledIn(s.file, name), s)
-	}
-	for _, name := range spellings {
-		if s, ok := c.lastSeen(name); ok {
-			m.firm = false
-			return c.elsewhen(m, s)
-		}
-	}
-	if known := c.houseStyle().meant(name); known != "" {
-		return say(cases.ClaimUncheckable, "never in this repository, but %s is", known)
-	}
-	if m.owner == "" && c.aboutOthers(m) {
-		return say(cases.ClaimUncheckable, "never in this repository; it may be another program's")
-	}
-	return c.refute(m, "no commit ever held an option of this name")
-}
-
-// isOthersOption reports whether the report gives an option to another program.
-func (c *checker) isOthersOption(option string) bool {
-	return slices.ContainsFunc(c.mentions, func(m mention) bool { return m.name == option && m.owner != "" && !c.isOurs(m.owner) })
 }
 
 // checkCall checks that one function calls another.

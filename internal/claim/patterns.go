@@ -12,7 +12,9 @@ type patterns struct {
 	// What a heading or a lead-in says of the text below it.
 	remedy, section, proposal, reproduction, paraphrase, accusation, program *regexp.Regexp
 	// Prose.
-	reference, link, sentenceEnd, hedge, denial, otherProject, elsewhere *regexp.Regexp
+	reference, link, sentenceEnd, hedge, nearHedge, denial, usage, handover *regexp.Regexp
+	// Signs that code is someone else's.
+	otherProject, possessive, binding, ownFile, elsewhere *regexp.Regexp
 	// The words between two references that tie them together.
 	nameToFile, fileToName, toLine, lineToFile, calls, calledIn *regexp.Regexp
 	// Revisions.
@@ -49,10 +51,10 @@ var expressions = sync.OnceValue(func() *patterns {
 		remedy:       re(`(?i)\b(?:` + remedies + `)\b`),
 		section:      re(`(?i)\b(?:impact|references?|steps|summary|description|details|affected|vulnerable|concept|poc)\b`),
 		proposal:     re(`(?i)\b(?:` + remedies + `|replace\w*|instead|should|correct(?:ed)?|safer|instrument\w*|add(?:ed|ing)?|modif\w+|change[d]?|rewrit\w+)\b|\bafter\W*$`),
-		reproduction: re(`(?i)\b(?:poc|proof.of.concept|repro\w*|exploit|harness|test ?(?:case|program|code|script)|script|attached|save|compile|create|demo\w*|example|output|run|my|our|application|client code)\b`),
+		reproduction: re(`(?i)\b(?:poc|proof.of.concept|repro\w*|exploit|harness|test ?(?:case|program|code|script)|script|attached|save|compile|create|demo\w*|example|output|run|my|our (?:code|app|client|server|program|service)|application|client code)\b`),
 		paraphrase:   re(`(?i)simplif|pseudo|roughly|conceptual|paraphras|abridg|essentially|effectively|equivalent|something like|illustrat|sketch|condensed|summari[sz]ed|decompil|expands`),
 		accusation:   re(`(?i)\b(?:vulnerable|affected|problematic|offending|flawed|buggy|relevant|original|current) (?:source )?(?:code|function|lines?|snippet|section|implementation)|root cause|code location`),
-		program:      re(`(?m)\bmain\s*\(|^\s*#include\s*<|^#!|LLVMFuzzer|^\s*(?:import|from) [\w.]+|^package main|<\?php`),
+		program:      re(`(?m)\bmain\s*\(|^\s*#include\s*<|^#!|LLVMFuzzer|^\s*(?:import|from) [\w.]+|^package main|^\((?:gdb|lldb)\) |<\?php`),
 
 		reference: re(`(?P<link>https?://[^\s<>()\[\]"'` + "`" + `]+)` +
 			`|(?P<path>(?:[A-Za-z]:\\)?` + pathRun + `\w\.(?:` + extensions + `))\b(?:` + "`?" + `(?::|#L|:L|\()~?(?P<line>\d{1,7})(?:(?:-|–)L?(?P<last>\d{1,7}))?)?` +
@@ -61,14 +63,20 @@ var expressions = sync.OnceValue(func() *patterns {
 			`|(?P<name>\w+(?:(?:\.|::|->|#)[A-Za-z_]\w*)*)` + pathRun),
 		link:         re(`^https?://[^/]+/(?:[^/]+/)*?([^/]+)(?:/-)?/(blob|commits?)/([^/#?]+)(?:/([^#?]+))?(?:\?[^#]*)?(?:#L(\d{1,7})(?:C\d+)?(?:-L?(\d{1,7}))?)?`),
 		sentenceEnd:  re(`[a-z)` + "`" + `]{2}[.!?]\s|\n\s*(?:[-*+|]|\d+[.)])\s`),
-		hedge:        re(`(?i)\b(?:should|suggest\w*|propos\w+|recommend\w*|consider|instead|e\.g|such as|for example|like|unlike|similar\w*|hypothetical\w*|add(?:ed|ing)?|introduc\w+|a new|renam\w+|formerly|previously|used to|removed|older|my|our|mine|attach(?:ed|ment)|patch\w*|poc|harness|fuzz\w*|wrapper|bindings?|custom|replace\w*|creat(?:e|ed)|save[d]?|wrote|generated|php|does not exist|no such|would be|maybe|perhaps)\b`),
+		hedge:        re(`(?i)\b(?:should|suggest\w*|propos\w+|recommend\w*|consider|instead|hypothetical\w*|ideally|introduc\w+|renam\w+|formerly|previously|removed|older|mine|attach(?:ed|ment)|patch\w*|poc|harness|fuzz\w*|bindings?|wrote|php|does not exist|no such|would (?:be|help)|could be (?:add|offer|provid)\w+|maybe|perhaps|indirect\w*|eventually|ultimately|ends up|(?:I|we) (?:put|made|placed|named|added|created|use|used)|(?:is|are)(?: not|n't) (?:involved|affected|called|used))\b`),
+		nearHedge:    re(`(?i)\b(?:e\.g|such as|for example|like|unlike|style|similar\w*|add(?:ed|ing)?|a new|my|our|wrapper|custom|replace\w*|creat(?:e|ed)|save[d]?|generated|with (?:it|this))\b`),
+		possessive:   re(`(\w+)'s\W*$`),
+		usage:        re(`(?i)\b(?:us(?:es|ed|e of|age|ing)|calls?|invokes|relies on)\b`),
+		handover:     re(`(?i)\b(?:pass\w*|return\w*|later|then|callers?|callbacks?|applications?|helpers?|which|if|when|not|never)\b`),
+		binding:      re(`(?i)\b(?:php|bindings?|py[a-z]+ module|[a-z]+[_-]sys)\b`),
+		ownFile:      re(`(?i)poc|repro|test|mock|fake|evil|malicious|exploit|harness|fuzz|crash|demo|^my|^main$`),
 		denial:       re(`(?i)(?:\b(?:no|not|never|missing|lacks?|lack of|absence of|without|omits?|omitted|skips?|fails? to|forgets? to|rather than)|n't)(?: (?:a|an|any|the|to|of|call\w*|us\w+|invok\w+|check\w*|set\w*|correspond\w+|matching))*\W*$`),
 		otherProject: re(`(?i)\b(?:lib[a-z][a-z0-9]+|[a-z]+(?:ssl|tls)|ng[a-z]+\d|[a-z]+lib|glibc|musl|kernel|upstream|third.party|dependency|standard library|submodule|fork)\b`),
 		elsewhere:    re(`(?i)\b(?:pull request|PR|branch|local\w*|repo(?:sitory)?|hash of)\b`),
 
 		nameToFile: re(`^(?:(?:function|method|routine|handler|macro|call|callback) )?(?:, )?(?:(?:which )?is )?(?:(?:located|defined|found|implemented) )?(?:(?:in|of|at|from|within|inside|\( in|\(|@) (?:the )?(?:source )?(?:file )?|\n (?:\w+ )?(?:file|location) : )$`),
 		fileToName: re(`^(?:: |: : |\( (?:in )?(?:function )?|s (?:function )?|(?:file )?(?:\) )?(?:, )?(?:specifically )?(?:in|within|inside) (?:the )?(?:function |method )?|(?:, )?(?:the )?(?:function|method) (?:: )?|\n (?:\w+ )?(?:function|method) : )$`),
-		toLine:     re(`^(?:function |file |method )?(?:[,(:\n] )?(?:(?:at|on|in|around|near|approximately|approx|about) )*$`),
+		toLine:     re(`^(?:function |file |method )?(?:[,(:\n] |\n (?:affected|vulnerable) )?(?:(?:at|on|in|around|near|approximately|approx|about) )*$`),
 		lineToFile: re(`^(?:of|in) (?:the )?(?:file )?$`),
 		calls:      re(`^(?:function |method )?(?:\) )?(?:, )?(?:which )?(?:then |directly |unsafely )?(?:calls|uses|invokes|(?:makes )?(?:a )?call to|copies (?:\w+ ){1,6}(?:with|using|via)) (?:the )?(?:unsafe |insecure |unbounded |dangerous )?(?:function )?$`),
 		calledIn:   re(`^(?:call |calls |function |usage )?(?:is )?(?:used |called )?(?:in|inside|within) (?:the )?(?:function )?$`),

@@ -91,11 +91,13 @@ func (c *checker) isForeign(m mention) bool {
 // project's of the same name.
 func (c *checker) surelyOurs(m mention, known string) bool {
 	rest, rooted := c.rooted(m.path)
-	if rooted && fit(rest, known) > 0 || strings.Contains(m.path, "/") && strings.HasSuffix("/"+known, "/"+m.path) {
+	// A binding's folder has the project's name too, but not its layout.
+	if rooted && (rest == known || fit(m.path, known) > 1 || fit(rest, known) > 1) || strings.Contains(m.path, "/") && strings.HasSuffix("/"+known, "/"+m.path) {
 		return true
 	}
 	if m.name != "" && compound(m.name) {
-		if _, ok := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name))); ok || c.houseStyle().owns(m.name) {
+		bare := m.path == path.Base(known) && !c.aboutOthers(m)
+		if _, ok := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name))); ok || bare && c.houseStyle().owns(m.name) {
 			return true
 		}
 	}
@@ -266,6 +268,9 @@ func (c *checker) checkStranger(m mention, here spot) verdict {
 		}
 		return c.elsewhen(m, s)
 	}
+	if defined && callsInto(home, here.file) {
+		return home.say(cases.ClaimMoved, "defined at %s, from where it calls into %s", home, here.file.path)
+	}
 	if excuse := c.excuse(m, here.file, defined); excuse != "" {
 		if defined {
 			return home.say(cases.ClaimMoved, "defined at %s, not in %s", home, here.file.path)
@@ -279,6 +284,15 @@ func (c *checker) checkStranger(m mention, here spot) verdict {
 		return c.refute(m, "neither %s nor any other file ever held it", here.file.path).beside(here)
 	}
 	return c.refute(m, "no release of %s ever held it", here.file.path).beside(here)
+}
+
+// callsInto reports whether the function at a spot calls one of another file,
+// so that a compiler or a writer may have put it there.
+func callsInto(caller spot, f *file) bool {
+	body := bytes.Join(caller.file.span(caller.line, caller.last), nil)
+	return slices.ContainsFunc(f.allFunctions(), func(function symbols.Function) bool {
+		return compound(function.Name) && lineWith(body, function.Name) > 0
+	})
 }
 
 // everHeld returns where a file of the cited name last held the mention's name.
@@ -309,6 +323,10 @@ func (c *checker) excuse(m mention, f *file, defined bool) string {
 		return "the name is too plain to trace"
 	case bytes.Contains(bytes.ToLower(f.data), []byte(name)):
 		return "it is part of a longer name there"
+	case !defined && c.houseStyle().owns(m.name) && len(f.definitions(m.name[strings.IndexByte(m.name, '_')+1:])) > 0:
+		return "the file has it without the prefix"
+	case m.kind == cases.FrameClaim && !defined && c.isLibraryName(m.name) && !c.houseStyle().owns(path.Base(f.path)):
+		return "it may be another library's, in a file of the same name"
 	case !isExact(m, f) || defined && isHeader(f.path) || pastesNames(f, m.name):
 		return "the name may be generated or inlined"
 	case m.member && defined:
@@ -323,6 +341,13 @@ func (c *checker) excuse(m mention, f *file, defined bool) string {
 		return "it may be a slip for " + known
 	}
 	return ""
+}
+
+// isLibraryName reports whether a name starts as those of another library do.
+func (c *checker) isLibraryName(name string) bool {
+	prefix, style := prefixOf(name), c.houseStyle()
+	return !style.owns(name) && prefix != "" &&
+		(name[0] == '_' || expressions().otherProject.MatchString(prefix) || len(style.defined) > 0 && style.defined[prefix] == 0 && style.hasFamily(name))
 }
 
 // pastesNames reports whether a macro may have made a name from a piece in a file.

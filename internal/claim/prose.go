@@ -11,6 +11,8 @@ import (
 type reference struct {
 	mention
 	start, end int
+	// nth counts the sentences before its own.
+	nth int
 }
 
 func (ref reference) isFile() bool { return ref.path != "" }
@@ -132,39 +134,21 @@ func (r *reading) readProse(p passage) {
 	para.weigh(!re.remedy.MatchString(p.heading), projectsIn(p.lead+"\n"+para.text))
 	r.readVersions(para.text, true)
 	r.readCommits(para.text)
+	firm := !re.remedy.MatchString(p.heading) && !re.hedge.MatchString(para.text)
 	for i, span := range strings.Split(para.text, "`") {
-		if i%2 == 1 && r.readCommands([]string{span}) {
+		if i%2 == 1 && r.readCommands([]string{span}, firm) {
 			r.hasProgram = true
 		}
 	}
 	for _, line := range p.lines {
-		if !strings.Contains(line, "`") && strings.Contains(line, "://") && r.readCommands([]string{line}) {
+		if !strings.Contains(line, "`") && strings.Contains(line, "://") && r.readCommands([]string{line}, firm) {
 			r.hasProgram = true
 		}
 	}
 	para.joinLines()
-	for _, m := range para.claims() {
+	para.noteNeighbours()
+	for _, m := range slices.Concat(para.claims(), para.unboundedCallClaims()) {
 		r.add(m)
-	}
-}
-
-// weigh marks the references that are stated as facts: those outside proposals,
-// guesses, denials and talk of the reporter's own work.
-func (p *paragraph) weigh(factual bool, projects []string) {
-	re := expressions()
-	ends := append(re.sentenceEnd.FindAllStringIndex(p.text, -1), []int{0, len(p.text)})
-	next, start := 0, 0
-	for _, end := range ends {
-		if next < len(p.refs) && p.refs[next].start < end[1] {
-			firm := factual && !re.hedge.MatchString(p.text[start:end[1]])
-			for ; next < len(p.refs) && p.refs[next].start < end[1]; next++ {
-				ref := &p.refs[next]
-				// A name that ends in a wildcard stands for a family.
-				partial := strings.HasSuffix(ref.name, "_") || strings.HasSuffix(strings.ToLower(ref.name), "xx")
-				ref.firm, ref.projects = firm && !partial && !re.denial.MatchString(tail(p.text[:ref.start], 40)), projects
-			}
-		}
-		start = end[1]
 	}
 }
 
@@ -288,7 +272,7 @@ func call(caller, callee mention) mention {
 // placed returns the claim that a name is in a file.
 func placed(name, file mention, sure bool) mention {
 	file.kind, file.name, file.member = name.kind, name.name, name.member
-	file.firm = file.firm && name.firm && sure
+	file.firm, file.projects = file.firm && name.firm && sure, slices.Concat(file.projects, name.projects)
 	return file
 }
 
@@ -328,6 +312,8 @@ func (r *reading) readVersions(text string, prose bool) {
 	for _, match := range re.version.FindAllStringSubmatchIndex(text, MaxClaims) {
 		group := func(i int) string { return text[max(0, match[2*i]):max(0, match[2*i+1])] }
 		m := mention{kind: cases.VersionClaim, name: group(3), owner: group(1), firm: group(4) == ""}
+		// A client may call itself anything.
+		m.firm = m.firm && !strings.Contains(strings.ToLower(tail(text[:match[0]], 16)), "agent")
 		if prose && among(strings.ToLower(m.owner), versionWords) {
 			m.owner = ""
 		}
@@ -338,9 +324,10 @@ func (r *reading) readVersions(text string, prose bool) {
 			r.add(m)
 		}
 	}
+	aboutChange := strings.Contains(text, "grad") || strings.Contains(text, "back")
 	for _, match := range re.versionRange.FindAllStringSubmatch(text, MaxClaims) {
 		if prose {
-			r.add(mention{kind: cases.VersionClaim, name: match[2], other: match[3], firm: !strings.Contains(text, "grad") && !strings.Contains(text, "back")})
+			r.add(mention{kind: cases.VersionClaim, name: match[2], other: match[3], firm: !aboutChange && !strings.EqualFold(match[1], "from")})
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package claim
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"docket/internal/cases"
 	"docket/internal/gitstore"
@@ -95,6 +97,9 @@ func (c *checker) checkQuote(m mention) verdict {
 	const mostly, partly = 60, 30
 	where := c.likelyFiles(m)
 	if s, ok := c.search(c.subjects, where, quoted(m, mostly)); ok {
+		if v, ok := c.checkQuotedCalls(m, s); ok {
+			return v
+		}
 		found, _ := matchQuote(s.file, m.quote)
 		if cited := c.matching(m.path)(s.at.Tree); len(cited) > 0 && !slices.Contains(cited, s.file.path) {
 			return s.say(cases.ClaimMoved, "the code is at %s in %s", s, s.at.name)
@@ -110,6 +115,9 @@ func (c *checker) checkQuote(m mention) verdict {
 		return c.elsewhen(m, s)
 	}
 	if s, ok := c.search(c.subjects, where, quoted(m, partly)); ok {
+		if v, ok := c.checkQuotedCalls(m, s); ok && (m.accused || m.path != "") {
+			return v
+		}
 		found, _ := matchQuote(s.file, m.quote)
 		return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, plural(len(m.quote), "line"), s)
 	}
@@ -122,6 +130,9 @@ func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
 	const enough = 3
 	home, name, ok := c.homeOfQuote(m)
 	if !ok {
+		if invented := c.inventedFunction(m); invented != "" {
+			return c.refute(m, "given as the vulnerable code, but no commit ever held %s()", invented)
+		}
 		return say(cases.ClaimUncheckable, "matches no code in %s; it may be the reporter's own or another project's", c.subjects[0].name)
 	}
 	traces := c.everCalled(home.file.path)
@@ -133,6 +144,9 @@ func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
 	others := slices.Concat(c.nearby, c.otherReleases())
 	if s, ok := c.search(others, pathsOf(traces), quoted(m, 60)); ok {
 		return c.elsewhen(m, s)
+	}
+	if v, ok := c.checkQuotedCalls(m, home); ok {
+		return v
 	}
 	resembling := resemblance(m, name)
 	_, alike := c.search(c.subjects, fixedPaths(likely), resembling)
@@ -146,6 +160,53 @@ func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
 		return c.refute(m, "%s() never looked like this, in %s or in any release", name, home.at.name).beside(home)
 	}
 	return c.refute(m, "%s has nothing like this, in %s or in any release", home.file.path, home.at.name).beside(home)
+}
+
+// checkQuotedCalls contradicts a quote that puts strcpy or the like in a file
+// that does not call it. A retelling drops and renames things, but adds no such call.
+func (c *checker) checkQuotedCalls(m mention, home spot) (verdict, bool) {
+	if !m.firm || !isExact(m, home.file) {
+		return verdict{}, false
+	}
+	for _, name := range m.quotedNames() {
+		calls := func(f *file) (spot, bool) { return spot{}, bytes.Contains(bytes.ToLower(f.data), []byte(name)) }
+		if !among(name, unboundedCalls) || !strings.Contains(m.code, name+"(") {
+			continue
+		}
+		if _, ok := calls(home.file); ok {
+			continue
+		}
+		recent := slices.DeleteFunc(c.otherReleases(), func(r revision) bool {
+			return c.subjects[0].date().Sub(r.date()) > staleAfter && (c.oldestNamed.IsZero() || c.longGone(r.date()))
+		})
+		if _, ok := c.search(slices.Concat(c.subjects, c.nearby, recent), pathsOf(c.everCalled(home.file.path)), calls); !ok {
+			return c.refute(m, "%s does not call %s(), in %s or in any release near it", home.file.path, name, home.at.name).beside(home), true
+		}
+	}
+	return verdict{}, false
+}
+
+// inventedFunction returns a function that a quote of "the vulnerable code"
+// defines and no commit held, if the report lays the flaw in a file of ours.
+func (c *checker) inventedFunction(m mention) string {
+	if !m.accused || c.aboutOthers(m) || c.isOthersCode(m) || !slices.ContainsFunc(c.mentions, c.citesOurCode) {
+		return ""
+	}
+	for _, defined := range m.defines(cmp.Or(symbols.LanguageOf(m.path), symbols.C)) {
+		name := defined.Name
+		if compound(name) && !c.written[keyOf(name)] && len(c.history().traces(name)) == 0 && !c.isLibraryName(name) && c.houseStyle().meant(name) == "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func (c *checker) citesOurCode(m mention) bool {
+	if m.path == "" || m.kind == cases.FrameClaim || c.aboutOthers(m) {
+		return false
+	}
+	s, ok := c.search(c.subjects, c.matching(m.path), shipped(anyFile))
+	return ok && c.surelyOurs(m, s.file.path)
 }
 
 // homeOfQuote returns the real function that a quote defines, or else the file

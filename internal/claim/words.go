@@ -114,9 +114,14 @@ func prefixOf(name string) string {
 }
 
 // slipOf reports whether typed may be a slip for name: the same but for a
-// letter or two, or its beginning.
+// few letters, or its beginning.
 func slipOf(typed, name string) bool {
-	typed, name = strings.ToLower(typed), strings.ToLower(name)
+	const mostLonger = 6
+	if len(typed) > len(name)+mostLonger {
+		return false
+	}
+	plain := func(text string) string { return strings.ReplaceAll(strings.ToLower(text), "_", "") }
+	typed, name = plain(typed), plain(name)
 	if strings.HasPrefix(name, typed) {
 		return true
 	}
@@ -126,7 +131,7 @@ func slipOf(typed, name string) bool {
 	for typed != "" && name != "" && typed[len(typed)-1] == name[len(name)-1] {
 		typed, name = typed[:len(typed)-1], name[:len(name)-1]
 	}
-	return len(typed) <= 2 && len(name) <= 2
+	return min(len(typed), len(name)) <= 2 && max(len(typed), len(name)) <= 3
 }
 
 // among reports whether word is in a list that spaces separate.

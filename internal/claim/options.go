@@ -1,0 +1,96 @@
+package claim
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"docket/internal/cases"
+	"docket/internal/gitstore"
+)
+
+// optionSpellings returns the names under which code may know an option.
+func optionSpellings(option string) []string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(option, "--"), ".")
+	spellings := []string{name}
+	if first, rest, _ := strings.Cut(name, "-"); among(first, "no expand enable disable with without") && rest != "" {
+		spellings = append(spellings, rest)
+	}
+	return spellings
+}
+
+func (c *checker) checkOption(m mention) verdict {
+	if m.owner != "" && !c.isOurs(m.owner) || m.owner == "" && c.isOthersOption(m.name) {
+		return verdict{}
+	}
+	if isShortOption(m.name) {
+		return c.checkShortOption(m)
+	}
+	spellings := optionSpellings(m.name)
+	for _, name := range spellings {
+		for _, find := range []probe{shipped(occurrence(`"` + name + `"`)), occurrence(m.name), occurrence("--" + name)} {
+			if s, ok := c.search(c.subjects, c.holding(name), find); ok {
+				return s.say(cases.ClaimConfirmed, "at %s", s)
+			}
+		}
+	}
+	name := spellings[len(spellings)-1]
+	if len(name) < 6 || c.coined[keyOf(name)] {
+		return say(cases.ClaimUncheckable, "not found as an option in %s", c.subjects[0].name)
+	}
+	if s, ok := c.search(c.subjects, c.holding(name), spelling(name)); ok {
+		return say(cases.ClaimUncheckable, "not found as an option, but %s is at %s", spelledIn(s.file, name), s)
+	}
+	for _, name := range spellings {
+		if s, ok := c.lastSeen(name); ok {
+			m.firm = false
+			return c.elsewhen(m, s)
+		}
+	}
+	if known := c.houseStyle().meant(name); known != "" {
+		return say(cases.ClaimUncheckable, "never in this repository, but %s is", known)
+	}
+	if m.owner == "" && (c.aboutOthers(m) || !c.namesUs(m.sentence)) {
+		return say(cases.ClaimUncheckable, "never in this repository; it may be another program's")
+	}
+	return c.refute(m, "no commit ever held an option of this name")
+}
+
+// isOthersOption reports whether the report gives an option to another program.
+func (c *checker) isOthersOption(option string) bool {
+	return slices.ContainsFunc(c.mentions, func(m mention) bool {
+		return m.name == option && m.owner != "" && isLower(m.owner[0]) && !c.isOurs(m.owner)
+	})
+}
+
+// checkShortOption looks for a letter in the program's help. It is too little to
+// trace through history, so one that is not there makes no claim.
+func (c *checker) checkShortOption(m mention) verdict {
+	helpFiles := func(tree gitstore.ID) (paths []string) {
+		for _, entry := range c.list(tree).entries {
+			if name := path.Base(entry.Path); (strings.Contains(name, "help") || strings.Contains(name, "usage")) && isShippedCode(entry.Path) {
+				paths = append(paths, entry.Path)
+			}
+		}
+		return paths
+	}
+	s, ok := c.search(c.subjects, helpFiles, func(f *file) (spot, bool) {
+		before, _, ok := bytes.Cut(f.data, []byte(m.name+", --"))
+		return spot{line: 1 + bytes.Count(before, []byte("\n"))}, ok
+	})
+	if !ok {
+		return verdict{}
+	}
+	return s.say(cases.ClaimConfirmed, "at %s", s)
+}
+
+// namesUs reports whether a sentence has the project's name in it.
+func (c *checker) namesUs(sentence string) bool {
+	for _, word := range words([]byte(sentence)) {
+		if c.isOurs(string(word)) {
+			return true
+		}
+	}
+	return false
+}

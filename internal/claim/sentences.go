@@ -1,0 +1,111 @@
+package claim
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"docket/internal/cases"
+)
+
+// weigh gives the references their sentences, and marks those that are stated as
+// facts: outside proposals, guesses, denials and talk of the reporter's own work.
+func (p *paragraph) weigh(factual bool, projects []string) {
+	re := expressions()
+	ends := append(re.sentenceEnd.FindAllStringIndex(p.text, -1), []int{0, len(p.text)})
+	next, start := 0, 0
+	for nth, end := range ends {
+		if next < len(p.refs) && p.refs[next].start < end[1] {
+			sentence := p.text[start:end[1]]
+			firm, firmUntil := factual && !re.hedge.MatchString(sentence), len(p.text)+hedgeReach
+			if hedge := re.nearHedge.FindStringIndex(sentence); hedge != nil {
+				firmUntil = start + hedge[0]
+			}
+			for ; next < len(p.refs) && p.refs[next].start < end[1]; next++ {
+				ref := &p.refs[next]
+				ref.nth, ref.sentence, ref.projects = nth, sentence, projects
+				ref.weigh(firm && ref.end+hedgeReach <= firmUntil, tail(p.text[:ref.start], 40))
+			}
+		}
+		start = end[1]
+	}
+}
+
+// hedgeReach is how far back a word such as "custom" or "like" casts doubt.
+const hedgeReach = 20
+
+// weigh takes in the words just before a reference.
+func (ref *reference) weigh(firm bool, before string) {
+	re := expressions()
+	// A name that ends in a wildcard stands for a family.
+	partial := strings.HasSuffix(ref.name, "_") || strings.HasSuffix(strings.ToLower(ref.name), "xx")
+	ref.firm = firm && !partial && !re.denial.MatchString(before)
+	if !strings.Contains(before, "'s") {
+		return
+	}
+	if owner := re.possessive.FindStringSubmatch(before); owner != nil && !among(owner[1], "library project tool") {
+		ref.projects = append(slices.Clip(ref.projects), owner[1])
+	}
+}
+
+// sentences yields the references of each sentence.
+func (p *paragraph) sentences() iter.Seq[[]reference] {
+	return func(yield func([]reference) bool) {
+		for rest := p.refs; len(rest) > 0; {
+			n := 1
+			for n < len(rest) && rest[n].nth == rest[0].nth {
+				n++
+			}
+			if !yield(rest[:n]) {
+				return
+			}
+			rest = rest[n:]
+		}
+	}
+}
+
+// only returns the reference that passes a test, if no different one does.
+func only(refs []reference, test func(reference) bool) (*reference, bool) {
+	first := slices.IndexFunc(refs, test)
+	if first < 0 || slices.ContainsFunc(refs, func(ref reference) bool {
+		return test(ref) && (ref.name != refs[first].name || ref.path != refs[first].path)
+	}) {
+		return nil, false
+	}
+	return &refs[first], true
+}
+
+func (ref reference) isUnboundedCall() bool { return among(ref.name, unboundedCalls) }
+
+func (ref reference) isOwnFunction() bool {
+	return ref.kind == cases.FunctionClaim && !among(ref.name, libraryCalls)
+}
+
+// noteNeighbours ties a function to a file where a sentence has just one of each.
+func (p *paragraph) noteNeighbours() {
+	for refs := range p.sentences() {
+		function, hasFunction := only(refs, reference.isOwnFunction)
+		if file, ok := only(refs, reference.isFile); ok && hasFunction && file.firm && file.owner == "" {
+			function.beside = cleanPath(file.path)
+		}
+	}
+}
+
+// unboundedCallClaims reads each sentence that has one function, and says that
+// strcpy or the like is used, as the claim that this function uses it.
+func (p *paragraph) unboundedCallClaims() []mention {
+	var claims []mention
+	for refs := range p.sentences() {
+		caller, hasCaller := only(refs, reference.isOwnFunction)
+		callee, hasCallee := only(refs, reference.isUnboundedCall)
+		if !hasCaller || !hasCallee || caller.end > callee.start {
+			continue
+		}
+		// What the caller passes on or returns is for others to copy.
+		said := p.text[caller.end:min(len(p.text), callee.end+hedgeReach)]
+		if expressions().usage.MatchString(said) && !expressions().handover.MatchString(said) && len(callee.projects) == 0 {
+			claims = append(claims, call(caller.mention, callee.mention))
+		}
+	}
+	return claims
+}
