@@ -19,6 +19,8 @@ type style struct {
 	vocabulary []string
 	// defined counts its C functions by their prefix.
 	defined map[string]int
+	// functions holds their names.
+	functions map[string]bool
 }
 
 // commonPrefixes start names in any project.
@@ -29,7 +31,7 @@ func (c *checker) houseStyle() *style {
 	if c.style != nil {
 		return c.style
 	}
-	vocabulary, defined, total := map[string]bool{}, map[string]int{}, 0
+	vocabulary, functions, defined, total := map[string]bool{}, map[string]bool{}, map[string]int{}, 0
 	for _, entry := range c.list(c.subjects[0].Tree).entries {
 		if !isShippedCode(entry.Path) {
 			continue
@@ -47,11 +49,12 @@ func (c *checker) houseStyle() *style {
 		if symbols.LanguageOf(f.path) == symbols.C {
 			for _, function := range f.allFunctions() {
 				defined[prefixOf(function.Name)]++
+				functions[function.Name] = true
 				total++
 			}
 		}
 	}
-	c.style = &style{vocabulary: slices.Sorted(maps.Keys(vocabulary)), defined: defined}
+	c.style = &style{vocabulary: slices.Sorted(maps.Keys(vocabulary)), defined: defined, functions: functions}
 	for prefix, n := range defined {
 		dominant := n >= 3 && n*8 >= total && len(prefix) > 1 && !among(prefix, commonPrefixes)
 		if dominant || c.isOurs(prefix) {
@@ -75,6 +78,16 @@ func (s *style) hasFamily(name string) bool {
 	start := name[:strings.IndexByte(name, '_')+1]
 	i, _ := slices.BinarySearch(s.vocabulary, start)
 	return i+several <= len(s.vocabulary) && strings.HasPrefix(s.vocabulary[i+several-1], start)
+}
+
+// borrows reports whether a file calls another library's functions of a prefix.
+func (s *style) borrows(f *file, prefix string) bool {
+	for at, word := range words(f.data) {
+		if bytes.HasPrefix(f.data[at+len(word):], []byte("(")) && isLower(word[0]) && prefixOf(string(word)) == prefix && !s.functions[string(word)] {
+			return true
+		}
+	}
+	return false
 }
 
 // meant returns the real name that a writer may have meant: one that differs by
@@ -206,13 +219,13 @@ func (c *checker) checkAbsentName(m mention) verdict {
 // impliedHome returns the file of ours beside which the report names a function
 // that could be nobody else's.
 func (c *checker) impliedHome(m mention) (spot, bool) {
-	if m.beside == "" || m.member || c.aboutOthers(m) || c.written[keyOf(m.name)] {
+	if m.beside == "" || !strings.Contains(m.sentence, "function") || m.member || c.aboutOthers(m) || c.written[keyOf(m.name)] {
 		return spot{}, false
 	}
 	m.path = m.beside
 	home, ok := c.search(c.subjects, c.matching(m.path), anyFile)
 	style := c.houseStyle()
-	return home, ok && style.defined[prefixOf(m.name)] > 0 && prefixOf(m.name) != "" && !c.isLibraryName(m.name) &&
+	return home, ok && style.defined[prefixOf(m.name)] > 0 && prefixOf(m.name) != "" && !style.borrows(home.file, prefixOf(m.name)) &&
 		c.surelyOurs(m, home.file.path) && style.meant(m.name) == "" && c.excuse(m, home.file, false) == ""
 }
 

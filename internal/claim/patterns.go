@@ -12,7 +12,7 @@ type patterns struct {
 	// What a heading or a lead-in says of the text below it.
 	remedy, section, proposal, reproduction, paraphrase, accusation, program *regexp.Regexp
 	// Prose.
-	reference, link, sentenceEnd, hedge, nearHedge, denial, usage, handover *regexp.Regexp
+	reference, link, sentenceEnd, hedge, nearHedge, boast, denial, usage, handover *regexp.Regexp
 	// Signs that code is someone else's.
 	otherProject, possessive, binding, ownFile, elsewhere *regexp.Regexp
 	// The words between two references that tie them together.
@@ -52,7 +52,7 @@ var expressions = sync.OnceValue(func() *patterns {
 		section:      re(`(?i)\b(?:impact|references?|steps|summary|description|details|affected|vulnerable|concept|poc)\b`),
 		proposal:     re(`(?i)\b(?:` + remedies + `|replace\w*|instead|should|correct(?:ed)?|safer|instrument\w*|add(?:ed|ing)?|modif\w+|change[d]?|rewrit\w+)\b|\bafter\W*$`),
 		reproduction: re(`(?i)\b(?:poc|proof.of.concept|repro\w*|exploit|harness|test ?(?:case|program|code|script)|script|attached|save|compile|create|demo\w*|example|output|run|my|our (?:code|app|client|server|program|service)|application|client code)\b`),
-		paraphrase:   re(`(?i)simplif|pseudo|roughly|conceptual|paraphras|abridg|essentially|effectively|equivalent|something like|illustrat|sketch|condensed|summari[sz]ed|decompil|expands`),
+		paraphrase:   re(`(?i)simplif|pseudo|roughly|conceptual|paraphras|abridg|essentially|effectively|equivalent|something like|illustrat|sketch|condensed|summari[sz]ed|decompil|expands|in effect|boils down|amounts to`),
 		accusation:   re(`(?i)\b(?:vulnerable|affected|problematic|offending|flawed|buggy|relevant|original|current) (?:source )?(?:code|function|lines?|snippet|section|implementation)|root cause|code location`),
 		program:      re(`(?m)\bmain\s*\(|^\s*#include\s*<|^#!|LLVMFuzzer|^\s*(?:import|from) [\w.]+|^package main|^\((?:gdb|lldb)\) |<\?php`),
 
@@ -63,11 +63,12 @@ var expressions = sync.OnceValue(func() *patterns {
 			`|(?P<name>\w+(?:(?:\.|::|->|#)[A-Za-z_]\w*)*)` + pathRun),
 		link:         re(`^https?://[^/]+/(?:[^/]+/)*?([^/]+)(?:/-)?/(blob|commits?)/([^/#?]+)(?:/([^#?]+))?(?:\?[^#]*)?(?:#L(\d{1,7})(?:C\d+)?(?:-L?(\d{1,7}))?)?`),
 		sentenceEnd:  re(`[a-z)` + "`" + `]{2}[.!?]\s|\n\s*(?:[-*+|]|\d+[.)])\s`),
-		hedge:        re(`(?i)\b(?:should|suggest\w*|propos\w+|recommend\w*|consider|instead|hypothetical\w*|ideally|introduc\w+|renam\w+|formerly|previously|removed|older|mine|attach(?:ed|ment)|patch\w*|poc|harness|fuzz\w*|bindings?|wrote|php|does not exist|no such|would (?:be|help)|could be (?:add|offer|provid)\w+|maybe|perhaps|indirect\w*|eventually|ultimately|ends up|(?:I|we) (?:put|made|placed|named|added|created|use|used)|(?:is|are)(?: not|n't) (?:involved|affected|called|used))\b`),
+		hedge:        re(`(?i)\b(?:should|ought|needs? to (?:call|use)|suggest\w*|propos\w+|recommend\w*|consider|instead|hypothetical\w*|ideally|introduc\w+|renam\w+|formerly|previously|removed|older|mine|attach(?:ed|ment)|patch\w*|poc|harness|fuzz(?:ers?| target)|bindings?|wrote|php|does not exist|no such|would (?:be|help)|could be (?:add|offer|provid)\w+|maybe|perhaps|indirect\w*|eventually|ultimately|ends up|(?:I|we) (?:put|made|placed|named|added|created|use|used)|(?:is|are)(?: not|n't) (?:involved|affected|called|used))\b`),
 		nearHedge:    re(`(?i)\b(?:e\.g|such as|for example|like|unlike|style|similar\w*|add(?:ed|ing)?|a new|my|our|wrapper|custom|replace\w*|creat(?:e|ed)|save[d]?|generated|with (?:it|this))\b`),
+		boast:        re(`(?i)\b(?:poc (?:shows|demonstrates|proves|confirms)|should be (?:fixed|addressed|treated|considered))`),
 		possessive:   re(`(\w+)'s\W*$`),
 		usage:        re(`(?i)\b(?:us(?:es|ed|e of|age|ing)|calls?|invokes|relies on)\b`),
-		handover:     re(`(?i)\b(?:pass\w*|return\w*|later|then|callers?|callbacks?|applications?|helpers?|which|if|when|not|never)\b`),
+		handover:     re(`(?i)\b(?:pass\w*|return\w*|later|then|callers?|callbacks?|app\w*|helpers?|which|that|would|if|when|not|never)\b`),
 		binding:      re(`(?i)\b(?:php|bindings?|py[a-z]+ module|[a-z]+[_-]sys)\b`),
 		ownFile:      re(`(?i)poc|repro|test|mock|fake|evil|malicious|exploit|harness|fuzz|crash|demo|^my|^main$`),
 		denial:       re(`(?i)(?:\b(?:no|not|never|missing|lacks?|lack of|absence of|without|omits?|omitted|skips?|fails? to|forgets? to|rather than)|n't)(?: (?:a|an|any|the|to|of|call\w*|us\w+|invok\w+|check\w*|set\w*|correspond\w+|matching))*\W*$`),

@@ -97,7 +97,7 @@ func (c *checker) checkQuote(m mention) verdict {
 	const mostly, partly = 60, 30
 	where := c.likelyFiles(m)
 	if s, ok := c.search(c.subjects, where, quoted(m, mostly)); ok {
-		if v, ok := c.checkQuotedCalls(m, s); ok {
+		if v, ok := c.checkQuotedCalls(m, s); ok && slices.Contains(c.matching(m.path)(s.at.Tree), s.file.path) {
 			return v
 		}
 		found, _ := matchQuote(s.file, m.quote)
@@ -115,8 +115,10 @@ func (c *checker) checkQuote(m mention) verdict {
 		return c.elsewhen(m, s)
 	}
 	if s, ok := c.search(c.subjects, where, quoted(m, partly)); ok {
-		if v, ok := c.checkQuotedCalls(m, s); ok && (m.accused || m.path != "") {
-			return v
+		if cited, ok := c.search(c.subjects, c.matching(m.path), anyFile); ok && !c.isOthersCode(m) && !c.aboutOthers(m) {
+			if v, ok := c.checkQuotedCalls(m, cited); ok {
+				return v
+			}
 		}
 		found, _ := matchQuote(s.file, m.quote)
 		return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, plural(len(m.quote), "line"), s)

@@ -17,7 +17,7 @@ func (p *paragraph) weigh(factual bool, projects []string) {
 	for nth, end := range ends {
 		if next < len(p.refs) && p.refs[next].start < end[1] {
 			sentence := p.text[start:end[1]]
-			firm, firmUntil := factual && !re.hedge.MatchString(sentence), len(p.text)+hedgeReach
+			firm, firmUntil := factual && !re.hedge.MatchString(re.boast.ReplaceAllString(sentence, "")), len(p.text)+hedgeReach
 			if hedge := re.nearHedge.FindStringIndex(sentence); hedge != nil {
 				firmUntil = start + hedge[0]
 			}
