@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -99,14 +100,14 @@ func verifyGitstore(ctx context.Context, dir string, specs []string, sets []gits
 	status := regexp.MustCompile(`\n[A-Z]\d*\t`)
 	var equal int
 	for i, set := range sets[:min(len(sets), len(theirs))] {
-		ours := set.Commit.ID.String()
+		ours := []string{set.Commit.ID.String()}
 		for _, change := range set.Changes {
 			if change.Renamed() {
-				ours += " " + change.Old.Path
+				ours = append(ours, change.Old.Path)
 			}
-			ours += " " + change.Path()
+			ours = append(ours, change.Path())
 		}
-		if strings.Join(strings.Fields(status.ReplaceAllString(theirs[i], " ")), " ") == strings.Join(strings.Fields(ours), " ") {
+		if slices.Equal(strings.Fields(status.ReplaceAllString(theirs[i], " ")), strings.Fields(strings.Join(ours, " "))) {
 			equal++
 		} else {
 			fmt.Fprintln(out, "differs:", set.Commit.ID)

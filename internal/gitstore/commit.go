@@ -18,7 +18,8 @@ type Commit struct {
 	Author, Committer Signature
 	Message           string
 
-	size int // of the stored object
+	size       int // of the stored object
+	parentTree ID  // of the first parent, if a walk has met it
 }
 
 // A Signature says who made a commit, and when.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/heap"
 	"context"
+	"iter"
 	"slices"
 )
 
@@ -23,8 +24,8 @@ func (r *Repo) Log(ctx context.Context, include, exclude []ID) ([]*Commit, error
 	const slop = 5
 	var listed []*node
 	for spare := slop; len(w.queue) > 0 && spare > 0; {
-		n := w.pop()
-		if err := w.paint(n.Parents, n.marks); err != nil {
+		n, err := w.step()
+		if err != nil {
 			return nil, err
 		}
 		if n.marks&settled == 0 {
@@ -41,6 +42,37 @@ func (r *Repo) Log(ctx context.Context, include, exclude []ID) ([]*Commit, error
 		}
 	}
 	return commits, nil
+}
+
+// Commits is a sequence of commits, which ends early with an error if one cannot be read.
+type Commits = iter.Seq2[*Commit, error]
+
+// Ancestry yields what [Repo.Log] returns for one commit, and reads as it goes.
+func (r *Repo) Ancestry(ctx context.Context, tip ID) Commits {
+	return func(yield func(*Commit, error) bool) {
+		w := r.newWalk(ctx)
+		err := w.paint([]ID{tip}, fromOne)
+		for err == nil && len(w.queue) > 0 {
+			var n *node
+			if n, err = w.step(); err == nil && !yield(n.Commit, nil) {
+				return
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// Listed yields commits that are already read.
+func Listed(commits []*Commit) Commits {
+	return func(yield func(*Commit, error) bool) {
+		for _, c := range commits {
+			if !yield(c, nil) {
+				return
+			}
+		}
+	}
 }
 
 // IsAncestor reports whether ancestor is reachable from descendant, or is it.
@@ -165,6 +197,16 @@ func (w *walk) node(id ID) (*node, error) {
 	n := &node{Commit: c, date: c.Committer.When.Unix()}
 	w.nodes[id] = n
 	return n, nil
+}
+
+// step takes the newest commit from the queue, and passes its marks to its parents.
+func (w *walk) step() (*node, error) {
+	n := w.pop()
+	err := w.paint(n.Parents, n.marks)
+	if err == nil && len(n.Parents) > 0 {
+		n.parentTree = w.nodes[n.Parents[0]].Tree
+	}
+	return n, err
 }
 
 func (w *walk) pop() *node {

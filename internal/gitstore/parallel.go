@@ -10,20 +10,25 @@ import (
 // maxWorkers bounds the memory of the caches on a machine with many cores.
 const maxWorkers = 6
 
+// workersFor takes zero for as many as suit the machine.
+func workersFor(asked int) int {
+	if asked > 0 {
+		return asked
+	}
+	return min(runtime.GOMAXPROCS(0), maxWorkers)
+}
+
 // forEach does the tasks from 0 to count on goroutines
 // that each call newWorker once. Tasks start in order and none is abandoned, so
 // the error is that of the first task to fail, however many workers there are.
 func forEach(ctx context.Context, count, workers int, newWorker func() func(task int) error) error {
-	if workers <= 0 {
-		workers = min(runtime.GOMAXPROCS(0), maxWorkers)
-	}
 	var (
 		next   atomic.Int64
 		failed atomic.Bool
 		group  sync.WaitGroup
 	)
 	errs := make([]error, count)
-	for range min(workers, count) {
+	for range min(workersFor(workers), count) {
 		work := newWorker()
 		group.Go(func() {
 			for !failed.Load() && ctx.Err() == nil {

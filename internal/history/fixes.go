@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"docket/internal/gitstore"
 	"docket/internal/history/inputs"
 	"docket/internal/history/shown"
 	"docket/internal/rank"
@@ -91,15 +90,11 @@ func Rank(ctx context.Context, opts Options) (*Ranking, error) {
 }
 
 func (c *collector) score(ctx context.Context) ([]*rank.Commit, error) {
-	log, err := c.target.Repo.Log(ctx, []gitstore.ID{c.target.Pin.ID}, nil)
-	if err != nil {
-		return nil, err
-	}
 	opts := rank.Options{Guards: c.guards, Workers: c.Workers}
 	if len(c.Paths) > 0 {
 		opts.Scope, opts.KeepGenerated = c.target.Scope, true
 	}
-	return rank.Mine(ctx, c.target.Repo, log, opts)
+	return rank.MineFrom(ctx, c.target.Repo, c.target.Repo.Ancestry(ctx, c.target.Pin.ID), opts)
 }
 
 // stillUntied drops the ids that another source has tied.

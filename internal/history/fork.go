@@ -94,7 +94,7 @@ func (c *collector) readParent(ctx context.Context, fork *Fork, parent *Source, 
 			ref.Subject = shown.URLs(ref.Subject)
 		}
 	}
-	commits, err := c.mine(ctx, parent, fork.Untaken)
+	commits, err := c.mine(ctx, parent, gitstore.Listed(fork.Untaken))
 	if err != nil {
 		return err
 	}

@@ -126,12 +126,8 @@ func (c *collector) collect(ctx context.Context) (*Report, error) {
 }
 
 // readHistory mines the target's own commits.
-func (c *collector) readHistory(ctx context.Context, r *Report) error {
-	log, err := c.target.Repo.Log(ctx, []gitstore.ID{c.target.Pin.ID}, nil)
-	if err != nil {
-		return err
-	}
-	if r.Commits, err = c.mine(ctx, c.target, log); err != nil {
+func (c *collector) readHistory(ctx context.Context, r *Report) (err error) {
+	if r.Commits, err = c.mine(ctx, c.target, c.target.Repo.Ancestry(ctx, c.target.Pin.ID)); err != nil {
 		return err
 	}
 	for _, commit := range r.Commits {

@@ -43,8 +43,8 @@ func refOf(c *gitstore.Commit) CommitRef {
 }
 
 // mine makes the one pass over the files that some commits changed.
-func (c *collector) mine(ctx context.Context, source *Source, log []*gitstore.Commit) ([]*Commit, error) {
-	scored, err := rank.Mine(ctx, source.Repo, log, rank.Options{
+func (c *collector) mine(ctx context.Context, source *Source, log gitstore.Commits) ([]*Commit, error) {
+	scored, err := rank.MineFrom(ctx, source.Repo, log, rank.Options{
 		Scope: source.Scope, KeepGenerated: !source.Scope.SourceOnly, Guards: c.guards, Workers: c.Workers,
 	})
 	if err != nil {

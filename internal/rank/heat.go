@@ -50,47 +50,62 @@ func (c *Commit) folders() []string {
 	return sortedSet(folders)
 }
 
+// A function is known by its file and its name.
+type function struct{ path, name string }
+
+// A heatMap holds the tallies of a whole history.
+type heatMap struct {
+	project                 tally
+	files, folders, authors map[string]tally
+	fixed                   map[function]int // by announced fixes
+}
+
 // measureHeat finds the code, and the people, that security work keeps coming
 // back to. No commit counts toward its own heat.
 func measureHeat(commits []*Commit, announced []bool) {
-	type function struct{ path, name string }
-	files, folders, authors := map[string]tally{}, map[string]tally{}, map[string]tally{}
-	fixed := map[function]int{}
-	project, own := tally{all: 20, announced: 1, wary: 2}, make([]tally, len(commits))
+	m := heatMap{tally{all: 20, announced: 1, wary: 2}, map[string]tally{}, map[string]tally{}, map[string]tally{}, map[function]int{}}
+	own := make([]tally, len(commits))
 	for i, c := range commits {
-		if own[i] = c.tally(announced[i]); own[i].all == 0 {
-			continue
-		}
-		project, authors[c.Author.Name] = project.plus(own[i], 1), authors[c.Author.Name].plus(own[i], 1)
-		for _, folder := range c.folders() {
-			folders[folder] = folders[folder].plus(own[i], 1)
-		}
-		for _, file := range c.Files {
-			files[file.Path()] = files[file.Path()].plus(own[i], 1)
-			for _, name := range file.Functions {
-				if announced[i] {
-					fixed[function{file.Path(), name}]++
-				}
-			}
+		if own[i] = c.tally(announced[i]); own[i].all > 0 {
+			m.add(c, own[i])
 		}
 	}
 	for i, c := range commits {
-		s := &c.setting
-		others := func(t tally) heat { return t.plus(own[i], -1).heatIn(project) }
-		s.author = others(authors[c.Author.Name])
-		for n, file := range c.Files[:min(len(c.Files), maxFixFiles)] {
-			if h := others(files[file.Path()]); n == 0 || h.total() > s.file.total() {
-				s.file, s.hotFile = h, file.Path()
-			}
-			for _, name := range file.Functions {
-				if own[i].all > 0 && fixed[function{file.Path(), name}] > int(own[i].announced) {
-					s.hotFunction = name
-				}
+		m.measure(c, own[i])
+	}
+}
+
+func (m *heatMap) add(c *Commit, own tally) {
+	m.project, m.authors[c.Author.Name] = m.project.plus(own, 1), m.authors[c.Author.Name].plus(own, 1)
+	for _, folder := range c.folders() {
+		m.folders[folder] = m.folders[folder].plus(own, 1)
+	}
+	for _, file := range c.Files {
+		m.files[file.Path()] = m.files[file.Path()].plus(own, 1)
+		for _, name := range file.Functions {
+			if own.announced > 0 {
+				m.fixed[function{file.Path(), name}]++
 			}
 		}
-		if len(c.Files) > 0 {
-			folder, _ := path.Split(s.hotFile)
-			s.folder = others(folders[folder])
+	}
+}
+
+func (m *heatMap) measure(c *Commit, own tally) {
+	s := &c.setting
+	others := func(t tally) heat { return t.plus(own, -1).heatIn(m.project) }
+	s.author = others(m.authors[c.Author.Name])
+	for n, file := range c.Files[:min(len(c.Files), maxFixFiles)] {
+		if h := others(m.files[file.Path()]); n == 0 || h.total() > s.file.total() {
+			s.file, s.hotFile = h, file.Path()
 		}
+		for _, name := range file.Functions {
+			if own.all > 0 && m.fixed[function{file.Path(), name}] > int(own.announced) {
+				s.hotFunction = name
+			}
+		}
+	}
+	if len(c.Files) > 0 {
+		folder, _ := path.Split(s.hotFile)
+		s.folder = others(m.folders[folder])
 	}
 }

@@ -38,20 +38,22 @@ type Options struct {
 // which must be newest first. A commit is judged also by the others, so a short
 // range gives somewhat other scores than the whole history.
 func Mine(ctx context.Context, repo *gitstore.Repo, log []*gitstore.Commit, opts Options) ([]*Commit, error) {
+	return MineFrom(ctx, repo, gitstore.Listed(log), opts)
+}
+
+// MineFrom is [Mine] for a log that may still be being read.
+func MineFrom(ctx context.Context, repo *gitstore.Repo, log gitstore.Commits, opts Options) ([]*Commit, error) {
 	if opts.Scope == nil {
 		opts.Scope = sourceCode{}
 	}
 	if opts.Guards == nil {
 		opts.Guards = guard.Builtin()
 	}
-	m := miner{opts, make([]*Commit, len(log))}
-	for i, commit := range log {
-		m.commits[i] = &Commit{Commit: commit}
-	}
-	sets, err := repo.Compare(ctx, log, opts.Workers, m.newLister)
+	sets, commits, err := gitstore.Compare(ctx, repo, log, opts.Workers, opts.newLister)
 	if err != nil {
 		return nil, err
 	}
+	m := miner{opts, commits}
 	scans, err := gitstore.MapEdits(ctx, repo, sets, opts.Workers, m.newScanner)
 	if err != nil {
 		return nil, err
@@ -77,28 +79,28 @@ type miner struct {
 }
 
 // newLister returns a function that lists the files to read for a commit.
-func (m miner) newLister(comparer gitstore.Comparer) func(int) ([]gitstore.Change, error) {
-	ofPlain := comparer.With(gitstore.ChangeOptions{Filter: m.Scope, Renames: true})
-	ofMerge := comparer.With(gitstore.ChangeOptions{Filter: m.Scope, Merges: true})
-	ofRest := comparer.With(gitstore.ChangeOptions{Filter: outside{m.Scope}, Merges: true})
-	return func(i int) ([]gitstore.Change, error) {
-		c, compare := m.commits[i], ofPlain
+func (o Options) newLister(comparer gitstore.Comparer) gitstore.Lister[*Commit] {
+	ofPlain := comparer(gitstore.ChangeOptions{Filter: o.Scope, Renames: true})
+	ofMerge := comparer(gitstore.ChangeOptions{Filter: o.Scope, Merges: true})
+	ofRest := comparer(gitstore.ChangeOptions{Filter: outside{o.Scope}, Merges: true})
+	return func(commit *gitstore.Commit) ([]gitstore.Change, *Commit, error) {
+		c, compare := &Commit{Commit: commit}, ofPlain
 		if c.IsMerge() {
 			compare = ofMerge
 		}
-		changes, err := compare(c.Commit)
+		changes, err := compare(commit)
 		switch {
 		case err != nil && !gitstore.Skippable(err), c.IsMerge() && len(changes) == 0:
-			return nil, err
+			return nil, c, err
 		case c.IsMerge() && len(changes) > maxFixFiles:
 			c.evidence.files[codePart] = len(changes)
-			return nil, nil
+			return nil, c, nil
 		}
-		others, othersErr := ofRest(c.Commit)
+		others, othersErr := ofRest(commit)
 		if othersErr != nil && !gitstore.Skippable(othersErr) {
-			return nil, othersErr
+			return nil, c, othersErr
 		}
-		return c.appendCompanions(changes, others), err
+		return c.appendCompanions(changes, others), c, err
 	}
 }
 

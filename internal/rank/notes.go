@@ -95,14 +95,7 @@ func changelogEntries(text []byte) iter.Seq2[[]byte, bool] {
 func references(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for start := 0; start < len(text); start++ {
-			end, digits, hex := start, 0, 0
-			for ; end < len(text) && (isDigit(text[end]) || isLower(text[end]) || isUpper(text[end])); end++ {
-				if b := text[end]; isDigit(b) {
-					digits++
-				} else if 'a' <= b && b <= 'f' {
-					hex++
-				}
-			}
+			end, digits, hex := measureWord(text, start)
 			word, before := text[start:end], text[:start]
 			start = end
 			switch {
@@ -118,6 +111,19 @@ func references(text string) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// measureWord returns the end of the word at start, and how many of its bytes
+// are digits, and letters from a to f.
+func measureWord(text string, start int) (end, digits, hex int) {
+	for end = start; end < len(text) && symbolOf[text[end]] != 0; end++ {
+		if b := text[end]; isDigit(b) {
+			digits++
+		} else if 'a' <= b && b <= 'f' {
+			hex++
+		}
+	}
+	return end, digits, hex
 }
 
 func namesIssue(before string) bool {

@@ -117,49 +117,69 @@ func (c *Commit) bareSubject() string {
 	return subject
 }
 
+// maxPerIssue is the most commits of one issue. More are a project, not a fix.
+const maxPerIssue = 4
+
+// A past finds earlier commits by what a later one may say of them.
+type past struct {
+	named map[string][]*Commit // by the start of an id, or by an issue
+	wrote map[uint64]*Commit   // by a line of a changelog
+}
+
 // followMentions walks from the oldest commit, so that only earlier ones are found.
 func followMentions(commits []*Commit, announced []bool) {
-	const maxPerIssue = 4 // more commits than this are a project, not a fix
-	named, wrote := make(map[string][]*Commit, len(commits)), map[uint64]*Commit{}
-	lookUp := func(reference string) []*Commit {
-		if reference[0] != '#' {
-			return slices.DeleteFunc(slices.Clone(named[reference[:shortID]]), func(c *Commit) bool { return !strings.HasPrefix(c.ID.String(), reference) })
-		}
-		if len(named[reference]) > maxPerIssue {
-			return nil
-		}
-		return named[reference]
-	}
+	p := past{make(map[string][]*Commit, len(commits)), map[uint64]*Commit{}}
 	for i, c := range slices.Backward(commits) {
 		for _, n := range c.evidence.notes {
-			for reference := range references(n.text) {
-				for _, earlier := range lookUp(reference) {
-					earlier.setting.byChangelog = c
-				}
-			}
-			for _, line := range n.rewrites {
-				if earlier := wrote[line]; earlier != nil {
-					earlier.setting.byChangelog = c
-				}
+			for _, earlier := range p.meantBy(n) {
+				earlier.setting.byChangelog = c
 			}
 		}
 		mentions := sortedSet(slices.Collect(references(c.Message[:min(len(c.Message), maxMessageBytes)])))
 		for _, reference := range mentions {
-			for _, earlier := range lookUp(reference) {
+			for _, earlier := range p.lookUp(reference) {
 				earlier.setting.mention(c, reference, announced[i] && len(mentions) <= maxPerIssue)
 			}
 		}
-		for _, reference := range mentions {
-			if reference[0] == '#' && len(mentions) <= maxPerIssue && len(c.Files) > 0 {
-				named[reference] = append(named[reference], c)
-			}
+		p.add(c, mentions)
+	}
+}
+
+func (p past) lookUp(reference string) []*Commit {
+	if reference[0] != '#' {
+		return slices.DeleteFunc(slices.Clone(p.named[reference[:shortID]]), func(c *Commit) bool { return !strings.HasPrefix(c.ID.String(), reference) })
+	}
+	if len(p.named[reference]) > maxPerIssue {
+		return nil
+	}
+	return p.named[reference]
+}
+
+// meantBy returns the commits that a note names, or whose entries it rewrote.
+func (p past) meantBy(n note) []*Commit {
+	var commits []*Commit
+	for reference := range references(n.text) {
+		commits = append(commits, p.lookUp(reference)...)
+	}
+	for _, line := range n.rewrites {
+		if earlier := p.wrote[line]; earlier != nil {
+			commits = append(commits, earlier)
 		}
-		id := c.ID.String()[:shortID]
-		named[id] = append(named[id], c)
-		for _, line := range c.evidence.entries {
-			if wrote[line] == nil {
-				wrote[line] = c
-			}
+	}
+	return commits
+}
+
+func (p past) add(c *Commit, mentions []string) {
+	for _, reference := range mentions {
+		if reference[0] == '#' && len(mentions) <= maxPerIssue && len(c.Files) > 0 {
+			p.named[reference] = append(p.named[reference], c)
+		}
+	}
+	id := c.ID.String()[:shortID]
+	p.named[id] = append(p.named[id], c)
+	for _, line := range c.evidence.entries {
+		if p.wrote[line] == nil {
+			p.wrote[line] = c
 		}
 	}
 }
