@@ -193,10 +193,17 @@ func TestRandomHistoriesReadAsInGit(t *testing.T) {
 
 func compareLog(t *testing.T, git *gittest.Repo, repo *Repo) {
 	var got strings.Builder
-	for _, c := range logOf(t, repo, "HEAD") {
+	log := logOf(t, repo, "HEAD")
+	var listed, streamed []ID
+	for c, err := range repo.Ancestry(t.Context(), log[0].ID) {
+		streamed = append(streamed, must(c, err).ID)
+	}
+	for _, c := range log {
+		listed = append(listed, c.ID)
 		fmt.Fprintf(&got, "%s %s %v %s <%s> %s %s|%s\x00", c.ID, c.Tree, c.Parents,
 			c.Author.Name, c.Author.Email, c.Author.When.Format("2006-01-02 15:04:05 -0700"), c.Subject(), c.Body())
 	}
+	same(t, "ancestry", streamed, listed)
 	same(t, "log", got.String(), git.Git("log", "-z", "--format=%H %T [%P] %an <%ae> %ai %s|%b"))
 }
 
