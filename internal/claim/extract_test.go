@@ -30,6 +30,7 @@ func TestFrames(t *testing.T) {
 // quadratic time.
 var hostilePieces = []string{
 	"a", "a_b ", "a.", "a/", "--ab/", "`", "```\n", "(", "a_b() in a.c:1 ", "1.", "1.2.3 ", "#1 0x1 in f ", "--a-", "x;\n", "{\n", "# h\n", "\n", "File: a.c\n\n", "commit 123abcd ",
+	"a_b() uses strcpy ", "a's a_b ", "`a -b '|",
 }
 
 // BenchmarkHostileText shows the same speed at both sizes if time is linear.

@@ -29,7 +29,7 @@ func (c *checker) checkAbsentFile(m mention) verdict {
 	if bare && (m.kind == cases.FrameClaim || !m.firm) && !c.houseStyle().owns(m.name) {
 		return say(cases.ClaimUncheckable, "not in %s; it may be another project's or the reporter's", subject.name)
 	}
-	if home, ok := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name))); ok && compound(m.name) && len(c.everCalled(rest)) > 0 {
+	if home, ok := c.home(m.name); ok && compound(m.name) && len(c.everCalled(rest)) > 0 {
 		return home.say(cases.ClaimMoved, "at %s in %s, which no longer has that file", home, home.at.name)
 	}
 	for _, t := range c.everCalled(rest) {
@@ -84,7 +84,7 @@ func (c *checker) isGenerated(cited string) bool {
 func (c *checker) looksForeign(m mention, cited string) bool {
 	name := path.Base(cited)
 	stem := strings.TrimSuffix(name, path.Ext(name))
-	_, defined := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name)))
+	_, defined := c.home(m.name)
 	// Reproducers are built inside the tree, and applications borrow its prefix.
 	if expressions().ownFile.MatchString(stem) || m.kind == cases.FrameClaim && !defined && (m.name == "" || !isUpper(m.name[0])) {
 		return true

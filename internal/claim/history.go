@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -175,9 +176,16 @@ func (c *checker) histories(sites []*site, p past, fixes []Fix) []cases.CodeHist
 	var paths pathSet
 	for i, s := range sites {
 		histories[i] = cases.CodeHistory{Place: s.place(), Introduced: c.introduction(s, p.mainLine(s.at.Commit))}
-		histories[i].Releases = c.releasesWith(s)
 		paths = append(paths, s.paths...)
 	}
+	// The releases are read meanwhile, through a source of their own.
+	var reading sync.WaitGroup
+	other := checker{source: newSource(c.ctx, c.repo), timeline: c.timeline}
+	reading.Go(func() {
+		for i, s := range sites {
+			histories[i].Releases = other.releasesWith(s)
+		}
+	})
 
 	reasons, isLater := map[gitstore.ID]string{}, map[gitstore.ID]bool{}
 	for _, commit := range p.later {
@@ -200,6 +208,9 @@ func (c *checker) histories(sites []*site, p past, fixes []Fix) []cases.CodeHist
 		histories[i].EarlierFixes = best(c.edits(s, earlier), func(e edit) (int, string) { return s.weighEarlier(e, reasons[e.commit.ID]) })
 		histories[i].LaterFixes = best(c.edits(s, later), func(e edit) (int, string) { return s.weighLater(e, reasons[e.commit.ID], scanner) })
 	}
+	reading.Wait()
+	c.ok(other.err)
+	c.partial = c.partial || other.partial
 	return histories
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"docket/internal/cases"
 	"docket/internal/gitstore"
@@ -32,14 +33,7 @@ func (c *checker) houseStyle() *style {
 		return c.style
 	}
 	vocabulary, functions, defined, total := map[string]bool{}, map[string]bool{}, map[string]int{}, 0
-	for _, entry := range c.list(c.subjects[0].Tree).entries {
-		if !isShippedCode(entry.Path) {
-			continue
-		}
-		f := c.open(entry)
-		if f == nil {
-			continue
-		}
+	for _, f := range c.parseShipped(c.subjects[0].Tree) {
 		for at, word := range words(f.data) {
 			if traceable(f.data, at, word) && !vocabulary[string(word)] {
 				vocabulary[string(word)] = true
@@ -62,6 +56,23 @@ func (c *checker) houseStyle() *style {
 		}
 	}
 	return c.style
+}
+
+// parseShipped returns the shipped code of a tree, with its C parsed on all cores.
+func (s *source) parseShipped(tree gitstore.ID) []*file {
+	var (
+		files   []*file
+		parsing sync.WaitGroup
+	)
+	for _, entry := range s.list(tree).shipped.entries {
+		if f := s.open(entry); f != nil {
+			if files = append(files, f); symbols.LanguageOf(f.path) == symbols.C {
+				parsing.Go(func() { f.allFunctions() })
+			}
+		}
+	}
+	parsing.Wait()
+	return files
 }
 
 // owns reports whether a name is written as only this project would: with its
@@ -110,14 +121,26 @@ func (s *style) meant(name string) string {
 
 // holding locates the files that hold a name.
 func (c *checker) holding(name string) locator {
+	return func(tree gitstore.ID) []string { return firstPaths(c.holders(tree, name)) }
+}
+
+// shipping locates the shipped code that holds a name.
+func (c *checker) shipping(name string) locator {
+	return func(tree gitstore.ID) []string { return firstPaths(c.holdersIn(&c.list(tree).shipped, name)) }
+}
+
+func firstPaths(entries []gitstore.Entry) []string {
 	const most = 400
-	return func(tree gitstore.ID) []string {
-		var paths []string
-		for _, entry := range c.holders(tree, name) {
-			paths = append(paths, entry.Path)
-		}
-		return paths[:min(len(paths), most)]
+	var paths []string
+	for _, entry := range entries[:min(len(entries), most)] {
+		paths = append(paths, entry.Path)
 	}
+	return paths
+}
+
+// home returns where the subject's shipped code defines a name.
+func (c *checker) home(name string) (spot, bool) {
+	return c.search(c.subjects, c.shipping(name), definition(name))
 }
 
 // definition probes for a function or macro of a name.
@@ -159,7 +182,7 @@ func (c *checker) checkName(m mention) verdict {
 		return say(cases.ClaimUncheckable, "a function of the system, or the reporter's own")
 	}
 	where := c.holding(m.name)
-	if s, ok := c.search(c.subjects, where, shipped(definition(m.name))); ok {
+	if s, ok := c.home(m.name); ok {
 		return s.say(cases.ClaimConfirmed, "defined at %s", s)
 	}
 	if c.coined[keyOf(m.name)] && !c.inShippedCode(m.name) {
@@ -184,7 +207,7 @@ func (c *checker) checkName(m mention) verdict {
 }
 
 func (c *checker) inShippedCode(name string) bool {
-	_, ok := c.search(c.subjects, c.holding(name), shipped(occurrence(name)))
+	_, ok := c.search(c.subjects, c.shipping(name), occurrence(name))
 	return ok
 }
 
@@ -246,6 +269,9 @@ func (c *checker) lastSeen(name string) (spot, bool) {
 // checkCall checks that one function calls another.
 func (c *checker) checkCall(m mention) verdict {
 	where := c.holding(m.name)
+	if _, ok := c.home(m.name); ok {
+		where = c.shipping(m.name)
+	}
 	caller, ok := c.search(c.subjects, where, definition(m.name))
 	if !ok || len(caller.file.definitions(m.name)) == 0 {
 		return verdict{} // the function itself is claimed too

@@ -29,7 +29,10 @@ func (c *checker) checkOption(m mention) verdict {
 	}
 	spellings := optionSpellings(m.name)
 	for _, name := range spellings {
-		for _, find := range []probe{shipped(occurrence(`"` + name + `"`)), occurrence(m.name), occurrence("--" + name)} {
+		if s, ok := c.search(c.subjects, c.shipping(name), occurrence(`"`+name+`"`)); ok {
+			return s.say(cases.ClaimConfirmed, "at %s", s)
+		}
+		for _, find := range []probe{occurrence(m.name), occurrence("--" + name)} {
 			if s, ok := c.search(c.subjects, c.holding(name), find); ok {
 				return s.say(cases.ClaimConfirmed, "at %s", s)
 			}

@@ -97,7 +97,7 @@ func (c *checker) surelyOurs(m mention, known string) bool {
 	}
 	if m.name != "" && compound(m.name) {
 		bare := m.path == path.Base(known) && !c.aboutOthers(m)
-		if _, ok := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name))); ok || bare && c.houseStyle().owns(m.name) {
+		if _, ok := c.home(m.name); ok || bare && c.houseStyle().owns(m.name) {
 			return true
 		}
 	}
@@ -260,7 +260,7 @@ func (c *checker) checkStranger(m mention, here spot) verdict {
 		s.at, s.file = here.at, here.file
 		return s.say(cases.ClaimMoved, "spelled %s, at %s", spelledIn(s.file, m.name), s)
 	}
-	home, defined := c.search(c.subjects, c.holding(m.name), shipped(definition(m.name)))
+	home, defined := c.home(m.name)
 	defined = defined && !among(m.name, libraryCalls)
 	if s, ok := c.everHeld(m); ok {
 		if defined { // the code is real, and only its address is old

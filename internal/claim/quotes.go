@@ -96,13 +96,17 @@ func namesIn(code []byte, names []string) (n int) {
 func (c *checker) checkQuote(m mention) verdict {
 	const mostly, partly = 60, 30
 	where := c.likelyFiles(m)
-	if s, ok := c.search(c.subjects, where, quoted(m, mostly)); ok {
-		if v, ok := c.checkQuotedCalls(m, s); ok && slices.Contains(c.matching(m.path)(s.at.Tree), s.file.path) {
-			return v
-		}
+	s, ok := c.search(c.subjects[:1], c.matching(m.path), quoted(m, mostly))
+	if !ok {
+		s, ok = c.search(c.subjects, where, quoted(m, mostly))
+	}
+	if ok {
 		found, _ := matchQuote(s.file, m.quote)
 		if cited := c.matching(m.path)(s.at.Tree); len(cited) > 0 && !slices.Contains(cited, s.file.path) {
 			return s.say(cases.ClaimMoved, "the code is at %s in %s", s, s.at.name)
+		}
+		if v, ok := c.checkQuotedCalls(m, s); ok {
+			return v
 		}
 		return s.say(cases.ClaimConfirmed, "%d of %s match %s in %s", found, plural(len(m.quote), "line"), describe(s), s.at.name)
 	}
@@ -167,7 +171,7 @@ func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
 // checkQuotedCalls contradicts a quote that puts strcpy or the like in a file
 // that does not call it. A retelling drops and renames things, but adds no such call.
 func (c *checker) checkQuotedCalls(m mention, home spot) (verdict, bool) {
-	if !m.firm || !isExact(m, home.file) {
+	if !m.firm || m.path == "" && !m.accused || !isExact(m, home.file) {
 		return verdict{}, false
 	}
 	for _, name := range m.quotedNames() {
@@ -220,7 +224,7 @@ func (c *checker) homeOfQuote(m mention) (home spot, function string, ok bool) {
 			continue
 		}
 		// The reporter's callbacks have everyday names, which ours may share.
-		s, ok := c.search(c.subjects, c.holding(defined.Name), shipped(definition(defined.Name)))
+		s, ok := c.home(defined.Name)
 		if ok && (cited && s.file == file.file || c.houseStyle().owns(defined.Name)) {
 			return s, defined.Name, true
 		}

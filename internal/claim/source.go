@@ -91,7 +91,14 @@ func (s *source) open(entry gitstore.Entry) *file {
 type listing struct {
 	entries []gitstore.Entry
 	byName  map[string][]string
-	// holders lists the files with each wanted name, shipped code first.
+	// Shipped code settles most claims, and is the smaller part.
+	shipped, others part
+}
+
+// A part is some of the files of a listing.
+type part struct {
+	entries []gitstore.Entry
+	// holders lists those with each wanted name.
 	holders map[key][]gitstore.Entry
 }
 
@@ -105,6 +112,11 @@ func (s *source) list(tree gitstore.ID) *listing {
 	for _, entry := range entries {
 		name := strings.ToLower(path.Base(entry.Path))
 		l.byName[name] = append(l.byName[name], entry.Path)
+		if isShippedCode(entry.Path) {
+			l.shipped.entries = append(l.shipped.entries, entry)
+		} else {
+			l.others.entries = append(l.others.entries, entry)
+		}
 	}
 	s.listings[tree] = l
 	return l
@@ -115,24 +127,25 @@ func (l *listing) namesakes(cited string) []string {
 	return l.byName[strings.ToLower(path.Base(cited))]
 }
 
-// holders returns the files of a tree that hold a wanted name in some spelling.
-// The first call for a tree reads the contents that no other tree had.
+// holders returns the files of a tree that hold a wanted name in some spelling,
+// shipped code first.
 func (s *source) holders(tree gitstore.ID, name string) []gitstore.Entry {
 	l := s.list(tree)
-	if l.holders == nil {
-		s.scan(l.entries)
-		l.holders = map[key][]gitstore.Entry{}
-		for _, shipped := range []bool{true, false} {
-			for _, entry := range l.entries {
-				if held := s.held[entry.ID]; len(held) > 0 && isShippedCode(entry.Path) == shipped {
-					for _, k := range held {
-						l.holders[k] = append(l.holders[k], entry)
-					}
-				}
+	return slices.Concat(s.holdersIn(&l.shipped, name), s.holdersIn(&l.others, name))
+}
+
+// holdersIn reads, on its first call for a part, the contents that no other tree had.
+func (s *source) holdersIn(p *part, name string) []gitstore.Entry {
+	if p.holders == nil {
+		s.scan(p.entries)
+		p.holders = map[key][]gitstore.Entry{}
+		for _, entry := range p.entries {
+			for _, k := range s.held[entry.ID] {
+				p.holders[k] = append(p.holders[k], entry)
 			}
 		}
 	}
-	return l.holders[keyOf(name)]
+	return p.holders[keyOf(name)]
 }
 
 func isShippedCode(name string) bool {
