@@ -50,7 +50,7 @@ type Claim struct {
 	Kind     ClaimKind   `json:"kind"`
 	// Place is where the real code is, if it was found, and Revision names the
 	// commit that holds it.
-	Place    `json:",embed"`
+	Place
 	Revision string     `json:"revision,omitempty"`
 	Code     []CodeLine `json:"code,omitempty"`
 }
@@ -103,7 +103,7 @@ const (
 
 // A CodeHistory is the past, and the future, of one cited place.
 type CodeHistory struct {
-	Place `json:",embed"`
+	Place
 	// Introduced is the commit of the main line that brought the cited lines in.
 	Introduced *CodeChange `json:"introduced,omitempty"`
 	// Releases are the tags that hold those lines, lowest version first.

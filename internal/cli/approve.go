@@ -65,7 +65,7 @@ func (a *app) approveEdited(ctx context.Context, d *desk.Desk, who desk.Person, 
 	if strings.TrimSpace(text) == "" {
 		return desk.Outcome{}, cases.Refuse("the text is empty, so nothing was sent")
 	}
-	who.Saw = map[cases.ID]int{file.Case.ID: file.Case.Version}
+	who.Saw = map[cases.ID]int{file.ID: file.Version}
 	outcome, err := d.Approve(ctx, who, name, text)
 	if err != nil && len(words) == 0 {
 		a.diag.Printf("your text was:\n%s", escape.Terminal(text))
@@ -154,7 +154,7 @@ input. Without one, $VISUAL or $EDITOR opens.`,
 
 // printIssue shows the thread and the assessment of an issue or pull request.
 func (a *app) printIssue(file *desk.File) {
-	issue := file.Case.Issue
+	issue := file.Issue
 	if issue == nil {
 		return
 	}
@@ -206,7 +206,7 @@ func (a *app) printProposed(file *desk.File) {
 
 // approvalSteps returns the next commands for a case with proposed effects.
 func approvalSteps(file *desk.File) []step {
-	id := file.Case.ID.String()
+	id := file.ID.String()
 	for _, e := range file.Effects {
 		if e.State != cases.EffectProposed {
 			continue

@@ -166,12 +166,12 @@ type (
 		Unseen     string        `json:"unseen,omitempty"`
 	}
 	disclosureSummaryLine struct {
-		Type              string `json:"type"`
-		disclosure.Counts `json:",inline"`
-		Verdict           string              `json:"verdict"`
-		Notification      disclosure.Delivery `json:"notification"`
-		Problems          []string            `json:"problems"`
-		Error             string              `json:"error,omitempty"`
+		Type string `json:"type"`
+		disclosure.Counts
+		Verdict      string              `json:"verdict"`
+		Notification disclosure.Delivery `json:"notification"`
+		Problems     []string            `json:"problems"`
+		Error        string              `json:"error,omitempty"`
 	}
 )
 
@@ -198,7 +198,7 @@ func (a *app) emitDisclosures(check *desk.DisclosureCheck) error {
 }
 
 func (a *app) printDisclosure(file *desk.File) {
-	d := file.Case.Disclosure
+	d := file.Disclosure
 	if d == nil {
 		return
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func (a *app) printLead(file *desk.File) {
-	lead := file.Case.Lead
+	lead := file.Lead
 	if lead == nil {
 		return
 	}

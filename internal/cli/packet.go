@@ -156,7 +156,7 @@ func (a *app) printPacket(p *packet.Packet, saved *render.Saved) error {
 }
 
 func (a *app) printFinding(file *desk.File) {
-	f := file.Case.Finding
+	f := file.Finding
 	if f == nil {
 		return
 	}

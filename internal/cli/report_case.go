@@ -46,7 +46,7 @@ func (f *facts) addReport(c *cases.Case) {
 
 // printReport shows what a report said at first, and what has been said since.
 func (a *app) printReport(file *desk.File) {
-	r := file.Case.Report
+	r := file.Report
 	if r == nil {
 		return
 	}

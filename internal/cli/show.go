@@ -178,14 +178,14 @@ func (a *app) printReasons(reasons []cases.Reason) {
 }
 
 func (a *app) printSuggestion(file *desk.File) {
-	if s := file.Case.Suggestion; s != nil {
+	if s := file.Suggestion; s != nil {
 		a.startSection("Suggestion, by " + escape.Line(string(s.By)))
 		a.out.Wrap("  ", escape.Terminal(s.Text))
 	}
 }
 
 func (a *app) printReferences(file *desk.File) {
-	if cve := file.Case.CVE; cve != nil && len(cve.References) > 0 {
+	if cve := file.CVE; cve != nil && len(cve.References) > 0 {
 		a.startSection("References")
 		for _, reference := range cve.References {
 			a.out.Printf("  %s", escape.Line(reference))
@@ -202,7 +202,7 @@ func (a *app) printFileEffects(file *desk.File) {
 
 func (a *app) printLog(file *desk.File) {
 	a.startSection("Log")
-	merged := slices.ContainsFunc(file.Log, func(e cases.Event) bool { return e.Case != file.Case.ID })
+	merged := slices.ContainsFunc(file.Log, func(e cases.Event) bool { return e.Case != file.ID })
 	rows := make([][]string, len(file.Log))
 	for i, event := range file.Log {
 		rows[i] = []string{

@@ -19,7 +19,7 @@ type sighting struct {
 const sightings ledger.Topic[sighting] = "sighting"
 
 func sightingName(who Person, file *File) string {
-	return file.Case.ID.String() + " " + string(who.Name)
+	return file.ID.String() + " " + string(who.Name)
 }
 
 func proposedIDs(file *File) []cases.EffectID {
@@ -49,7 +49,7 @@ func (d *Desk) Read(ctx context.Context, who Person, name string) (*File, error)
 // CheckRead refuses a suggestion that has replaced the one which the person read
 // and has not answered. Someone who has read none takes it as it is.
 func (d *Desk) CheckRead(ctx context.Context, who Person, file *File) error {
-	if _, inFront := who.Saw[file.Case.ID]; inFront {
+	if _, inFront := who.Saw[file.ID]; inFront {
 		return nil
 	}
 	seen, err := sightings.Get(ctx, d.ledger.Reader, sightingName(who, file))
@@ -73,5 +73,5 @@ func (d *Desk) CheckRead(ctx context.Context, who Person, file *File) error {
 		}
 	}
 	return cases.Refuse("%s has changed since you read it%s, and has a new suggestion. Nothing was sent; \"docket show %s\" has it",
-		file.Case.Label(), why, file.Case.ID)
+		file.Case.Label(), why, file.ID)
 }

@@ -97,7 +97,7 @@ func (d *Desk) importReport(ctx context.Context, who Person, path string) (*case
 	text, err := readReport(path)
 	if err != nil {
 		reading.Error = err.Error()
-		return reading, nil
+		return reading, nil //nolint:nilerr // a file that fails is named in its reading
 	}
 	letter := report.Letter{File: filepath.Base(path), Title: text.Title, Body: text.Body, Sender: text.Sender, Sent: text.Date}
 	c, isNew, err := d.reports().Import(ctx, letter, who.Name)

@@ -20,8 +20,8 @@ type Channel interface {
 // signature.
 func (w Webhook) Deliver(ctx context.Context, key string, d Digest) error {
 	body, err := json.Marshal(struct {
-		ID     string `json:"id"`
-		Digest `json:",inline"`
+		ID string `json:"id"`
+		Digest
 	}{DeliveryID(key), d})
 	if err != nil {
 		return &Error{Err: err, Permanent: true}

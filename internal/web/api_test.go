@@ -156,7 +156,7 @@ func TestTheAPIRefusesBadInput(t *testing.T) {
 		}
 	}
 	for body, want := range map[string]string{
-		"": "not a disposition", "{": "not JSON", "[]": "wrong type", `{"verison": 1}`: "unknown field", `{"version": "1"}`: "/version",
+		"": "not a disposition", "{": "not JSON", "[]": "wrong type", `{"extra": 1}`: "unknown field", `{"version": "1"}`: "/version",
 		`{"disposition": "fixed", "disposition": "in"}`: "duplicate", `{"disposition": "defer 2001-01-01"}`: "not in the future",
 	} {
 		p.post("/cases/D-1/decide", body).want(http.StatusBadRequest, want)
