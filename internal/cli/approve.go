@@ -53,7 +53,7 @@ func (a *app) approveEdited(ctx context.Context, d *desk.Desk, who desk.Person, 
 	var text string
 	switch draft := file.Draft(); {
 	case draft == nil:
-		err = cases.Refuse("%s has no drafted text to edit: \"docket reply\" posts one", file.Case.Label())
+		err = cases.Refuse("%s has no drafted text to edit: \"docket reply\" posts one", file.Label())
 	case len(words) > 0:
 		text, err = a.textOf(words)
 	default:
@@ -161,7 +161,7 @@ func (a *app) printIssue(file *desk.File) {
 	a.printThread(issue.Thread)
 	if assessment := issue.Assessment; assessment != nil {
 		a.startSection("Assessment: " + assessment.Summary())
-		if assessment.Basis != file.Case.Basis() {
+		if assessment.Basis != file.Basis() {
 			a.out.Wrap("  ", a.out.Paint(term.Bad, "It has changed since this assessment."))
 		}
 		a.out.Wrap("  ", escape.Terminal(assessment.Reasoning))

@@ -73,5 +73,5 @@ func (d *Desk) CheckRead(ctx context.Context, who Person, file *File) error {
 		}
 	}
 	return cases.Refuse("%s has changed since you read it%s, and has a new suggestion. Nothing was sent; \"docket show %s\" has it",
-		file.Case.Label(), why, file.ID)
+		file.Label(), why, file.ID)
 }
