@@ -58,15 +58,16 @@ hash of the id, is for tuning, and the rest is held out.`,
 }
 
 func (b *duplicatesBench) run(ctx context.Context, feeds []string) error {
-	advisories, cves, pairs, err := b.load(ctx, feeds)
+	c, err := b.load(ctx, feeds)
 	if err != nil {
 		return err
 	}
+	pairs := c.pairs()
 	for _, side := range []struct {
 		name   string
 		stored int
 		others []account
-	}{{"CVE text among advisories", 0, slices.Concat(advisories, cves)}, {"advisory among CVE texts", 1, slices.Concat(cves, advisories)}} {
+	}{{"CVE text among advisories", 0, slices.Concat(c.advisories, c.cves)}, {"advisory among CVE texts", 1, slices.Concat(c.cves, c.advisories)}} {
 		fmt.Fprintf(b.out, "%s: ", side.name)
 		if err := b.measure(ctx, pairs, side.stored, side.others); err != nil {
 			return err
@@ -75,49 +76,68 @@ func (b *duplicatesBench) run(ctx context.Context, feeds []string) error {
 	return nil
 }
 
-// load returns both sorts of account in a fixed random order, and the pairs of an
-// advisory and its CVE.
-func (b *duplicatesBench) load(ctx context.Context, feeds []string) (advisories, cves []account, pairs [][2]account, _ error) {
+// An accountSet holds both sorts of account, at most one of each for a flaw.
+type accountSet struct {
+	advisories, cves []account
+	// unwanted matches the ids and links that would give a pair away.
+	unwanted *regexp.Regexp
+	byID     map[string]account
+	advised  map[string]bool
+}
+
+// load reads the feeds, and puts the accounts in a fixed random order.
+func (b *duplicatesBench) load(ctx context.Context, feeds []string) (*accountSet, error) {
 	pattern := `(?i)https?://\S+|\b(?:CVE|GO|PYSEC)-\d+-\d+|\bGHSA(?:-\w{4}){3}`
 	if b.paths {
 		pattern += `|\b[\w.-]+\.[a-z]{2,4}/[\w./-]+`
 	}
-	ids := regexp.MustCompile(pattern)
-	byID, named := map[string]account{}, map[string]int{}
+	c := &accountSet{unwanted: regexp.MustCompile(pattern), byID: map[string]account{}, advised: map[string]bool{}}
 	for _, path := range feeds {
 		for batch, err := range feed.ReadFile(ctx, path) {
 			if err != nil {
-				return nil, nil, nil, err
+				return nil, err
 			}
 			for _, r := range batch.Records {
-				a := account{r.ID, ids.ReplaceAllString(r.Summary, ""), ids.ReplaceAllString(r.Description, "")}
-				if _, known := byID[r.ID]; known || r.Rejected {
-					continue
-				}
-				if byID[r.ID] = a; vuln.IsCVE(r.ID) {
-					cves = append(cves, a)
-					continue
-				}
-				// The flaw of an advisory goes by its CVE id.
-				if i := slices.IndexFunc(r.Aliases, vuln.IsCVE); i >= 0 {
-					a.id = r.Aliases[i]
-				}
-				if named[a.id]++; named[a.id] == 1 {
-					advisories = append(advisories, a)
+				if !r.Rejected {
+					c.add(account{r.ID, r.Summary, r.Description}, r.Aliases)
 				}
 			}
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // the order is meant to repeat
-	for _, list := range [][]account{advisories, cves} {
+	for _, list := range [][]account{c.advisories, c.cves} {
 		random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
 	}
-	for _, a := range advisories {
-		if cve, ok := byID[a.id]; ok && vuln.IsCVE(a.id) && overlap(a, cve) <= sameWords {
+	return c, nil
+}
+
+func (c *accountSet) add(a account, aliases []string) {
+	if _, known := c.byID[a.id]; known {
+		return
+	}
+	a.title, a.body = c.unwanted.ReplaceAllString(a.title, ""), c.unwanted.ReplaceAllString(a.body, "")
+	c.byID[a.id] = a
+	if vuln.IsCVE(a.id) {
+		c.cves = append(c.cves, a)
+		return
+	}
+	// The flaw of an advisory goes by its CVE id.
+	if i := slices.IndexFunc(aliases, vuln.IsCVE); i >= 0 {
+		a.id = aliases[i]
+	}
+	if !c.advised[a.id] {
+		c.advisories, c.advised[a.id] = append(c.advisories, a), true
+	}
+}
+
+// pairs returns each advisory with its CVE, if their words differ.
+func (c *accountSet) pairs() (pairs [][2]account) {
+	for _, a := range c.advisories {
+		if cve, ok := c.byID[a.id]; ok && vuln.IsCVE(a.id) && overlap(a, cve) <= sameWords {
 			pairs = append(pairs, [2]account{a, cve})
 		}
 	}
-	return advisories, cves, pairs, nil
+	return pairs
 }
 
 // overlap is the share of the shorter text's word pairs that the other has too.

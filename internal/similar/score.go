@@ -15,7 +15,7 @@ const (
 	codeShare   = 0.5
 	// A word counts for less if it is only implied, and for more if it is
 	// prominent or repeated.
-	impliedShare = 0.6
+	impliedShare = 0.8
 	prominence   = 1.45
 	repeatShare  = 0.4
 	// unseenWeight stands for the rarity of a word that the subject lacks, which

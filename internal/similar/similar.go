@@ -22,14 +22,17 @@ const (
 	// maxHolders is where a word counts as common, and its cases are not listed.
 	maxHolders = 1000
 	// maxCandidates is how many cases are read.
-	maxCandidates = 60
+	maxCandidates = 80
+	// prominentVotes favours the cases that share the subject's opening, which tends
+	// to name the product, over long ones that share many words by chance.
+	prominentVotes = 2
 )
 
 const (
 	// related is the least likeness that is worth a look.
 	related = 0.05
 	// A likely duplicate is this much alike, or less so but well ahead of the rest.
-	same, alike, lead = 0.75, 0.3, 1.25
+	same, alike, lead = 0.75, 0.3, 1.4
 )
 
 // An Index searches cases by word.
@@ -78,8 +81,12 @@ func Find(ctx context.Context, index Index, s Subject) ([]Match, error) {
 		common := len(holders) == maxHolders
 		holders = slices.DeleteFunc(holders, func(id cases.ID) bool { return id == s.Self })
 		q.weights[stem] = rarity(len(holders), tally.Count("", ""), common)
+		vote := q.weight(stem)
+		if q.uses[stem].prominent {
+			vote *= prominentVotes
+		}
 		for _, id := range holders {
-			votes[id] += q.weight(stem)
+			votes[id] += vote
 		}
 	}
 

@@ -37,6 +37,7 @@ func TestFind(t *testing.T) {
 			&cases.Case{Title: "SQL injection in the comment search", Body: "The search term is not quoted."},
 			&cases.Case{Title: "Memory corruption", Body: "See the trace.", Report: &cases.Report{Code: []string{"parse_chunk", "lib/chunks.c"}}},
 			&cases.Case{Title: "Session tokens are predictable", Body: "They are seeded by the clock.", Confidential: true},
+			&cases.Case{Title: "Open redirect in example.com/gateway"},
 		)
 		for name, test := range map[string]struct {
 			subject similar.Subject
@@ -49,6 +50,8 @@ func TestFind(t *testing.T) {
 			"public only":  {subject: similar.Subject{Body: "I can predict a session token", PublicOnly: true}},
 			"itself":       {subject: similar.Subject{Body: "Session tokens are predictable", Self: 4}},
 			"nothing":      {subject: similar.Subject{Body: "This is a vulnerability: https://example.org/comment"}},
+			"module":       {subject: similar.Subject{Body: "A flaw in example.com/gateway"}, want: 5},
+			"module host":  {subject: similar.Subject{Body: "A flaw in example.com/mailer"}},
 			"query syntax": {subject: similar.Subject{Body: `" OR NEAR( * & ! ':* ` + strings.Repeat("é", 40_000)}},
 		} {
 			matches, err := similar.Find(t.Context(), l, test.subject)
@@ -58,6 +61,28 @@ func TestFind(t *testing.T) {
 			case test.want == 0 && len(matches) == 0:
 			case len(matches) == 0 || matches[0].Case.ID != test.want || !slices.Equal(matches[0].Code, test.code):
 				t.Errorf("%s: got %+v, want %s sharing %v", name, matches, test.want, test.code)
+			}
+		}
+	})
+}
+
+func TestDuplicateNeedsAClearLead(t *testing.T) {
+	ledgertest.Each(t, time.Now, func(t *testing.T, open func() *ledger.Ledger) {
+		l := open()
+		subject := similar.Subject{Body: "The gateway follows a redirect from the login page to any address, which helps phishing"}
+		for _, step := range []struct {
+			title string
+			want  bool
+		}{{"Gateway redirect on signup", true}, {"Gateway redirect on logout", false}} {
+			err := l.Update(t.Context(), func(tx *ledger.Tx) error {
+				return tx.Save(t.Context(), &cases.Case{Kind: cases.KindReport, State: cases.Open, Ref: step.title, Title: step.title})
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			matches, err := similar.Find(t.Context(), l, subject)
+			if err != nil || len(matches) == 0 || matches[0].Duplicate != step.want {
+				t.Errorf("with %q: got %+v, %v, want a first match with Duplicate %t", step.title, matches, err, step.want)
 			}
 		}
 	})

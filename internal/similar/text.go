@@ -38,11 +38,13 @@ type use struct {
 	prominent bool
 }
 
-type patterns struct{ link, code *regexp.Regexp }
+type patterns struct{ link, host, code *regexp.Regexp }
 
 var compiled = sync.OnceValue(func() patterns {
 	return patterns{
 		link: regexp.MustCompile(`https?://\S+`),
+		// The host that starts a module's path, which unrelated projects share.
+		host: regexp.MustCompile(`\b[a-z]+\.(?:com|org|io|net|dev|in|sh)/`),
 		// A source file, or a name in snake case or camel case.
 		code: regexp.MustCompile(`[\w-]+\.(?:c|h|cc|cpp|hpp|go|rs|py|js|mjs|ts|tsx|java|kt|rb|php|cs|swift|sol|sh|lua)\b|\w*(?:[A-Za-z0-9]_[A-Za-z]|[a-z][A-Z])\w+`),
 	}
@@ -70,6 +72,9 @@ func read(title, body string, code []string) text {
 
 // addWords adds a passage, whose first few words are prominent.
 func (t *text) addWords(passage string, prominent int) {
+	if strings.Contains(passage, "/") {
+		passage = compiled().host.ReplaceAllString(passage, " ")
+	}
 	implied, last := known().implied, ""
 	for i, word := range tellingWords(passage) {
 		stem := stemOf(word)
