@@ -33,6 +33,9 @@ const (
 	related = 0.05
 	// A likely duplicate is this much alike, or less so but well ahead of the rest.
 	same, alike, lead = 0.75, 0.3, 1.4
+	// fewestWords is how many words a text needs for likeness alone to make a
+	// duplicate. A shorter one, such as a product and a kind of flaw, fits many flaws.
+	fewestWords = 30
 )
 
 // An Index searches cases by word.
@@ -98,7 +101,7 @@ func Find(ctx context.Context, index Index, s Subject) ([]Match, error) {
 			return nil, err
 		}
 		if m := q.compare(c); m.Likeness >= related {
-			m.Duplicate = m.Likeness >= same
+			m.Duplicate = m.Likeness >= same && len(q.weights) >= fewestWords
 			matches = append(matches, m)
 		}
 	}

@@ -87,3 +87,21 @@ func TestDuplicateNeedsAClearLead(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyALongTextHasSeveralDuplicates(t *testing.T) {
+	const short = "Path traversal in the gateway"
+	long := short
+	for i := range 30 {
+		long += fmt.Sprint(" detail", i)
+	}
+	for body, want := range map[string]bool{short: false, long: true} {
+		ledgertest.Each(t, time.Now, func(t *testing.T, open func() *ledger.Ledger) {
+			l := open()
+			store(t, l, &cases.Case{Body: body}, &cases.Case{Body: body})
+			matches, err := similar.Find(t.Context(), l, similar.Subject{Body: body})
+			if err != nil || len(matches) != 2 || matches[0].Duplicate != want || matches[1].Duplicate != want {
+				t.Errorf("%q: got %+v, %v, want two matches with Duplicate %t", body, matches, err, want)
+			}
+		})
+	}
+}
