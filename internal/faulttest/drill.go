@@ -85,12 +85,12 @@ func newDrill(plan Plan) *Drill {
 		plan: plan, hub: githubtest.Start(), model: llmtest.Start(), struck: map[string]int{},
 		dice: rand.New(rand.NewPCG(plan.Seed, 0)), //nolint:gosec // it must repeat
 	}
-	d.repo = d.hub.AddRepo(repoName)
+	d.repo = d.hub.AddRepo(repoName).Grant("maintainer", githubtest.Admin)
 	d.model.Answer(d.assess)
 	d.env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + plan.Dir, "DOCKET_USER=maintainer", "DOCKET_WEBHOOK_SECRET=" + secret,
 		"DOCKET_CONFIG=" + filepath.Join(plan.Dir, "docket.yml"),
-		"GITHUB_API_URL=" + d.hub.URL, "GITHUB_TOKEN=" + d.repo.AddActionsToken(),
+		"GITHUB_API_URL=" + d.hub.URL, "GITHUB_TOKEN=" + d.hub.AddUser("maintainer"),
 	}
 	if plan.Postgres != nil {
 		d.env = append(d.env, "DOCKET_DATABASE_URL="+plan.Postgres.URL())
@@ -183,6 +183,7 @@ func (d *Drill) settle(ctx context.Context) error {
 		s.kill()
 	}
 	d.hub.ClearFaults()
+	d.hub.Advance(time.Hour) // a long drill can spend the hourly quota
 	d.model.Fail()
 	if err := d.startServers(ctx); err != nil {
 		return err
