@@ -1,5 +1,5 @@
 // Bench measures docket's speed against baselines, and its accuracy on
-// labelled data. docs/benchmarks.md holds the current figures.
+// labelled data. docs/benchmarks.md leads to the current figures.
 //
 // Usage:
 //
