@@ -202,3 +202,11 @@ func TestNothingToReadLeavesNothingBehind(t *testing.T) {
 		t.Errorf("the folder holds %v, %v", left, err)
 	}
 }
+
+func TestTheKeywordLeadsWhereNoShapeMatched(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "watch: {keywords: [gateway], feeds: [feed.jsonl]}")
+	o.write("feed.jsonl", `{"id":"CVE-2099-1","description":"Something is amiss in the gateway."}`)
+	o.run(0, "run")
+	wantText(t, o.run(0, "inbox").stdout, `mentions "gateway"`)
+}

@@ -90,11 +90,11 @@ func TestDuplicateNeedsAClearLead(t *testing.T) {
 
 func TestOnlyALongTextHasSeveralDuplicates(t *testing.T) {
 	const short = "Path traversal in the gateway"
-	long := short
+	long := []byte(short)
 	for i := range 30 {
-		long += fmt.Sprint(" detail", i)
+		long = fmt.Append(long, " detail", i)
 	}
-	for body, want := range map[string]bool{short: false, long: true} {
+	for body, want := range map[string]bool{short: false, string(long): true} {
 		ledgertest.Each(t, time.Now, func(t *testing.T, open func() *ledger.Ledger) {
 			l := open()
 			store(t, l, &cases.Case{Body: body}, &cases.Case{Body: body})

@@ -55,6 +55,10 @@ func (p *pass) describe(c *cases.Case, records []*vuln.Record) {
 	}
 	facts.Candidate, facts.Shape = verdict.Candidate, verdict.Shape
 	c.CVE, c.Reasons = facts, slices.Concat(verdict.Reasons, mention)
+	if verdict.Candidate && len(verdict.Reasons[0].Matches) == 0 {
+		// Lists show the first reason, and here only the keyword has words to show.
+		c.Reasons = slices.Concat(mention, verdict.Reasons)
+	}
 	switch {
 	case c.Decision != nil:
 		c.Suggestion = nil
