@@ -18,7 +18,6 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/gitstore"
-	"docket/internal/rank"
 )
 
 // Options adjust a check. The zero value is ready.
@@ -50,15 +49,6 @@ type Fix struct {
 	Commit gitstore.ID `json:"commit"`
 	// Reason says why it is taken for one.
 	Reason string `json:"reason"`
-}
-
-// LikelyFixes returns the likely fixes among mined commits, for [Options.Fixes].
-func LikelyFixes(commits []*rank.Commit) []Fix {
-	var fixes []Fix
-	for _, commit := range rank.Likely(commits) {
-		fixes = append(fixes, Fix{Commit: commit.ID, Reason: commit.Reasons()[0]})
-	}
-	return fixes
 }
 
 // Check returns the brief on a report. It only reads the repository.

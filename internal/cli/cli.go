@@ -101,6 +101,17 @@ func (a *app) withDesk(ctx context.Context, work func(*desk.Desk, desk.Person) e
 	return atDesk(ctx, workspace, a.deskOptions(), work)
 }
 
+// withAnyDesk is [app.withDesk] for a command that may be a workspace's first.
+func (a *app) withAnyDesk(ctx context.Context, work func(*desk.Desk, desk.Person) error) error {
+	workspace, err := a.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	opts := a.deskOptions()
+	opts.Create = true
+	return atDesk(ctx, workspace, opts, work)
+}
+
 func atDesk(ctx context.Context, workspace *config.Workspace, opts desk.Options, work func(*desk.Desk, desk.Person) error) error {
 	d, err := desk.Open(ctx, workspace, opts)
 	if err != nil {

@@ -39,17 +39,6 @@ The exit status is 1 if a file or an advisory could not be read, or a send faile
 	return cmd
 }
 
-// withAnyDesk is [app.withDesk] for a command that may be a workspace's first.
-func (a *app) withAnyDesk(ctx context.Context, work func(*desk.Desk, desk.Person) error) error {
-	workspace, err := a.workspace(ctx)
-	if err != nil {
-		return err
-	}
-	opts := a.deskOptions()
-	opts.Create = true
-	return atDesk(ctx, workspace, opts, work)
-}
-
 func (a *app) checkDisclosures(ctx context.Context, names []string) error {
 	if len(names) > 0 {
 		if _, ghsa, err := disclosure.ParseAdvisoryURL(names[0]); err == nil {

@@ -19,10 +19,6 @@ Importing again adds nothing and keeps every decision.`,
 		Example: "  docket import scan.sarif\n  docket import workspace/\n  docket import report.eml",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			workspace, err := a.workspace(cmd.Context())
-			if err != nil {
-				return err
-			}
 			paths := make([]string, len(args))
 			for i, arg := range args {
 				paths[i] = a.path(arg)
@@ -30,9 +26,7 @@ Importing again adds nothing and keeps every decision.`,
 			if err := desk.CheckImports(paths); err != nil {
 				return err // before a ledger is made for nothing
 			}
-			opts := a.deskOptions()
-			opts.Create = true
-			return atDesk(cmd.Context(), workspace, opts, func(d *desk.Desk, who desk.Person) error {
+			return a.withAnyDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
 				readings, err := d.Import(cmd.Context(), who, paths)
 				if err != nil {
 					return err

@@ -63,7 +63,7 @@ func (a *app) createTokenCommand() *cobra.Command {
 					return err
 				}
 			}
-			return a.withNewDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
+			return a.withAnyDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
 				secret, err := d.Grant(cmd.Context(), who, &token)
 				if err != nil {
 					return err
@@ -89,7 +89,7 @@ func (a *app) linkCommand() *cobra.Command {
 for you, as an admin who sees confidential cases.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withNewDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
+			return a.withAnyDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
 				switch {
 				case len(args) > 0:
 					link.Name = cases.Actor(args[0])
@@ -120,17 +120,6 @@ func ownLink(who desk.Person) desk.Credential {
 		name = "operator" // a service account, whose name the log keeps for rules
 	}
 	return desk.Credential{Kind: desk.Link, Name: name, Role: cases.Admin, Confidential: !who.PublicOnly}
-}
-
-// withNewDesk is withDesk for a workspace that may have no ledger yet.
-func (a *app) withNewDesk(ctx context.Context, work func(*desk.Desk, desk.Person) error) error {
-	workspace, err := a.workspace(ctx)
-	if err != nil {
-		return err
-	}
-	opts := a.deskOptions()
-	opts.Create = true
-	return atDesk(ctx, workspace, opts, work)
 }
 
 // A credentialRow is a credential as programs get it.
