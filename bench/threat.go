@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/internal/desk"
+	"docket/internal/desk/threatmodel"
 	"docket/internal/history"
 )
 
@@ -41,18 +41,18 @@ func timeThreatModel(ctx context.Context, w io.Writer, repository string) error 
 	if err != nil {
 		return err
 	}
-	opts := desk.ThreatOptions{Bootstrap: true, Options: history.Options{Dir: dir, Repo: repository, Out: out, Limits: history.DefaultLimits(), Getenv: os.Getenv}}
+	opts := threatmodel.Request{Bootstrap: true, Options: history.Options{Dir: dir, Repo: repository, Out: out, Limits: history.DefaultLimits(), Getenv: os.Getenv}}
 	start := time.Now()
 	if _, err := history.Collect(ctx, opts.Options); err != nil {
 		return err
 	}
 	collected := time.Now()
-	draft, err := desk.DraftThreatModel(ctx, opts)
+	draft, err := threatmodel.Draft(ctx, opts)
 	if err != nil {
 		return err
 	}
 	drafted := time.Now()
-	problems, err := desk.CheckThreatModel(ctx, draft.Path, opts)
+	problems, err := threatmodel.Check(ctx, draft.Path, opts)
 	if err != nil {
 		return err
 	}

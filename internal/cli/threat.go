@@ -10,7 +10,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/config"
-	"docket/internal/desk"
+	"docket/internal/desk/threatmodel"
 	"docket/internal/escape"
 	"docket/internal/history"
 	"docket/internal/threat"
@@ -19,13 +19,13 @@ import (
 
 // threatFlags are the flags of threat-model.
 type threatFlags struct {
-	desk.ThreatOptions
+	threatmodel.Request
 	check, auto, interview, questions bool
 	answers                           string
 }
 
 func (a *app) threatCommand() *cobra.Command {
-	f := threatFlags{ThreatOptions: desk.ThreatOptions{Options: history.Options{Limits: history.DefaultLimits()}}}
+	f := threatFlags{Request: threatmodel.Request{Options: history.Options{Limits: history.DefaultLimits()}}}
 	cmd := &cobra.Command{
 		Use:   "threat-model [DIR] | --check [FILE]",
 		Short: "Draft, refresh or check a threat model",
@@ -95,9 +95,9 @@ func (a *app) runThreat(cmd *cobra.Command, f *threatFlags, args []string) error
 	if err != nil {
 		return refused(err)
 	}
-	f.Out = cmp.Or(out, desk.DefaultThreatFolder(root))
+	f.Out = cmp.Or(out, threatmodel.DefaultFolder(root))
 	if f.check {
-		return a.checkThreatModel(cmd.Context(), cmp.Or(file, f.ModelPath()), f.ThreatOptions)
+		return a.checkThreatModel(cmd.Context(), cmp.Or(file, f.ModelPath()), f.Request)
 	}
 	return a.draftThreatModel(cmd.Context(), f)
 }
@@ -117,7 +117,7 @@ func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {
 		f.Team = f.Team || person.confirm(ctx, "Is a member of the team on hand to answer design questions?")
 	}
 	bar := a.diag.StartBar("drafting")
-	draft, err := desk.DraftThreatModel(ctx, f.ThreatOptions)
+	draft, err := threatmodel.Draft(ctx, f.Request)
 	bar.Stop()
 	if err != nil {
 		return historyError(err)
@@ -132,7 +132,7 @@ func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {
 	case f.Team:
 		draft.Questions, err = person.interview(ctx, draft.Path)
 	case f.answers != "":
-		draft.Questions, err = desk.AnswerThreatModel(draft.Path, answers)
+		draft.Questions, err = threatmodel.Answer(draft.Path, answers)
 	}
 	if err != nil {
 		return err
@@ -144,7 +144,7 @@ func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {
 }
 
 // printThreatDraft prints counts, ids and names from the code, and so is fit for the log of a CI job.
-func (a *app) printThreatDraft(d *desk.ThreatDraft) error {
+func (a *app) printThreatDraft(d *threatmodel.Result) error {
 	if a.json {
 		return emit(a.out, d)
 	}
@@ -170,8 +170,8 @@ func (a *app) printThreatDraft(d *desk.ThreatDraft) error {
 	return nil
 }
 
-func (a *app) checkThreatModel(ctx context.Context, file string, opts desk.ThreatOptions) error {
-	problems, err := desk.CheckThreatModel(ctx, file, opts)
+func (a *app) checkThreatModel(ctx context.Context, file string, opts threatmodel.Request) error {
+	problems, err := threatmodel.Check(ctx, file, opts)
 	if err != nil {
 		return historyError(err)
 	}

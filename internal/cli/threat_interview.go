@@ -9,7 +9,7 @@ import (
 
 	xterm "golang.org/x/term"
 
-	"docket/internal/desk"
+	"docket/internal/desk/threatmodel"
 	"docket/internal/escape"
 	"docket/internal/term"
 	"docket/internal/threat"
@@ -55,7 +55,7 @@ func (i *interviewer) confirm(ctx context.Context, question string) bool {
 // interview asks a model's open questions, files each answer as it is given, and
 // returns the number that stay open.
 func (i *interviewer) interview(ctx context.Context, model string) (int, error) {
-	questions, err := desk.ThreatQuestions(model)
+	questions, err := threatmodel.Questions(model)
 	open := len(questions)
 	if open > 0 {
 		i.screen.Wrap("", "The draft leaves "+plural(open, "question")+" open. Enter skips one, and Ctrl-D ends the interview.")
@@ -70,7 +70,7 @@ func (i *interviewer) interview(ctx context.Context, model string) (int, error) 
 		if answer == "" {
 			continue
 		}
-		if open, err = desk.AnswerThreatModel(model, map[string]string{q.ID: answer}); err != nil {
+		if open, err = threatmodel.Answer(model, map[string]string{q.ID: answer}); err != nil {
 			break
 		}
 	}
@@ -89,7 +89,7 @@ func (i *interviewer) answer(ctx context.Context, q threat.Question) (string, bo
 
 // printQuestions prints a model's open questions as a file for --answers.
 func (a *app) printQuestions(model string) error {
-	questions, err := desk.ThreatQuestions(model)
+	questions, err := threatmodel.Questions(model)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"docket/internal/config"
 	"docket/internal/desk"
+	"docket/internal/desk/threatmodel"
 	"docket/internal/gitstore/gittest"
 	"docket/internal/threat"
 )
@@ -88,7 +89,7 @@ func TestThreatModelKeepsEdits(t *testing.T) {
 
 	repo.Commit("Drop the sweep", gittest.Files{bankPath: "// Bank.\n\n" + strings.Replace(bankSource, bankSweep, "    function poke() external { n++; }\n", 1)})
 	wantText(t, o.threatModel(1, repo.Dir, "--check", "--pin", "HEAD").stdout, "at the pin that code is at src/Bank.sol:9")
-	changes := decodeLines[desk.ThreatDraft](t, o.threatModel(0, repo.Dir, "--json").stdout)[0].Changes
+	changes := decodeLines[threatmodel.Result](t, o.threatModel(0, repo.Dir, "--json").stdout)[0].Changes
 	if len(changes.Added) == 0 || len(changes.Retired) == 0 || len(changes.Recited) == 0 {
 		t.Errorf("changes are %+v", changes)
 	}

@@ -1,4 +1,4 @@
-package desk
+package threatmodel
 
 import (
 	"context"
@@ -30,7 +30,7 @@ func detect(ctx context.Context, tree *filetree.Tree, opts history.Options) (his
 }
 
 // readEvidence evaluates the triggers and, if one fires, collects what went wrong before.
-func (r *threatRun) readEvidence(ctx context.Context) error {
+func (r *run) readEvidence(ctx context.Context) error {
 	// All that follows reads one commit, even if a branch moves meanwhile.
 	r.Pin = r.material.Commit
 	found, folder, err := detect(ctx, r.tree, r.Options)
@@ -69,7 +69,7 @@ func (r *threatRun) readEvidence(ctx context.Context) error {
 }
 
 // triggers lists those that fire, with their reasons.
-func (r *threatRun) triggers(found history.Triggers) []string {
+func (r *run) triggers(found history.Triggers) []string {
 	var fired []string
 	if r.Prior || r.seed != nil && strings.Contains(r.seed.Field("Triggers"), "T2") {
 		fired = append(fired, "T2 earlier audit or incident")
@@ -88,7 +88,7 @@ func (r *threatRun) triggers(found history.Triggers) []string {
 	return fired
 }
 
-func (r *threatRun) collect(ctx context.Context) (*history.Report, error) {
+func (r *run) collect(ctx context.Context) (*history.Report, error) {
 	report, err := history.Collect(ctx, r.Options)
 	if err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func (r *threatRun) collect(ctx context.Context) (*history.Report, error) {
 
 // addInputs lists each input, and takes its findings as evidence. Unless the
 // collector has seen to it, it also stores them and reports those that failed.
-func (r *threatRun) addInputs(read []inputs.Input, store bool) {
+func (r *run) addInputs(read []inputs.Input, store bool) {
 	cited := map[string]bool{}
 	for _, ev := range r.material.Evidence {
 		for _, alias := range ev.Aliases {
@@ -170,7 +170,7 @@ func findingsOf(in inputs.Input) (string, []threat.Finding) {
 
 // noteSignOfParent records a parent that the target only speaks of. What the
 // target names is never fetched.
-func (r *threatRun) noteSignOfParent(p history.Provenance) {
+func (r *run) noteSignOfParent(p history.Provenance) {
 	r.material.Inherited = &threat.Inherited{}
 	row := threat.Input{Name: "Parent", Kind: "parent", Via: "found with the code", Status: document.NotCloned}
 	if signs := slices.Concat(p.ForkPhrases, p.SecurityTxt); len(signs) > 0 {

@@ -1,4 +1,4 @@
-package desk
+package threatmodel
 
 import (
 	"bytes"
@@ -8,14 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"docket/internal/cases"
 	"docket/internal/filetree"
 	"docket/internal/gitcmd"
-	"docket/internal/gitstore"
 	"docket/internal/history"
 	"docket/internal/history/inputs"
 	"docket/internal/history/rundir"
@@ -25,7 +23,7 @@ import (
 )
 
 // openFolder checks the folder of a threat model, and returns that of its working material.
-func (o *ThreatOptions) openFolder(ctx context.Context, target *filetree.Tree) (*rundir.Dir, error) {
+func (o *Request) openFolder(ctx context.Context, target *filetree.Tree) (*rundir.Dir, error) {
 	folder := o.abs(o.Out)
 	work, err := rundir.Open(ctx, o.Dir, filepath.Join(folder, filepath.Base(history.DefaultOut)))
 	if err != nil {
@@ -91,8 +89,8 @@ func replaceModel(name string, read, content []byte) error {
 	return privatefs.WriteFile(name, content)
 }
 
-// ThreatQuestions returns what the threat model in a file leaves open.
-func ThreatQuestions(name string) ([]threat.Question, error) {
+// Questions returns what the threat model in a file leaves open.
+func Questions(name string) ([]threat.Question, error) {
 	model, _, err := parseModel(name)
 	if err != nil {
 		return nil, err
@@ -100,9 +98,9 @@ func ThreatQuestions(name string) ([]threat.Question, error) {
 	return threat.Questions(model), nil
 }
 
-// AnswerThreatModel files an owner's answers, by the ids of their questions, and
+// Answer files an owner's answers, by the ids of their questions, and
 // returns the number of questions that are still open.
-func AnswerThreatModel(name string, answers map[string]string) (int, error) {
+func Answer(name string, answers map[string]string) (int, error) {
 	model, read, err := parseModel(name)
 	if err != nil {
 		return 0, err
@@ -113,88 +111,24 @@ func AnswerThreatModel(name string, answers map[string]string) (int, error) {
 	return len(threat.Questions(model)), replaceModel(name, read, model.Bytes())
 }
 
-// CheckThreatModel holds the model in a file to the rules, and verifies its
-// citations in the code. The pin defaults to the commit that the model names, and
-// a seed is taken as its previous version. Nothing is written.
-func CheckThreatModel(ctx context.Context, name string, opts ThreatOptions) ([]document.Problem, error) {
-	model, _, err := parseModel(opts.abs(name))
-	if err != nil {
-		return nil, err
-	}
-	var facts document.Facts
-	if opts.Seed != "" {
-		if facts.Previous, _, err = parseModel(opts.abs(opts.Seed)); err != nil {
-			return nil, err
-		}
-	}
-	tree, err := openTarget(ctx, opts.abs(opts.Repo), opts.Pin)
-	if err != nil {
-		return nil, err
-	}
-	defer tree.Close()
-	var problems []document.Problem
-	facts.Current = tree
-	switch described := treeAt(ctx, tree.Repo, model.Commit()); {
-	case described == nil && tree.Repo != nil && model.Commit() != "" && opts.Pin == "":
-		problems = append(problems, document.Problem{Rule: document.RuleCitation,
-			Message: "the repository lacks the header's Commit, so the citations were verified at HEAD; fetch it, or name a --pin"})
-	case described != nil && opts.Pin == "":
-		facts.Current, opts.Pin = described, model.Commit()
-	case described != nil && described.Commit.ID != tree.Commit.ID:
-		facts.Earlier = described
-	}
-	if err := addHistoryFacts(ctx, &facts, tree, opts); err != nil {
-		return nil, err
-	}
-	return append(problems, document.Check(model, facts)...), ctx.Err()
-}
-
-func addHistoryFacts(ctx context.Context, facts *document.Facts, tree *filetree.Tree, opts ThreatOptions) error {
-	opts.Out = filepath.Join(opts.abs(opts.Out), filepath.Base(history.DefaultOut))
-	triggers, _, err := detect(ctx, tree, opts.Options)
-	if err != nil {
-		return err
-	}
-	facts.Forked = len(triggers.Fork) > 0
-	if tree.Repo == nil {
-		return nil
-	}
-	// A shallow clone cannot say what is not in the history.
-	if facts.Shallow = tree.Repo.Shallow(); facts.Shallow {
-		return nil
-	}
-	log, err := tree.Repo.Log(ctx, []gitstore.ID{facts.Current.Commit.ID}, nil)
-	if err != nil {
-		return &history.RepositoryError{Err: err}
-	}
-	ids := make([]string, len(log))
-	for i, commit := range log {
-		ids[i] = commit.ID.String()
-	}
-	facts.InHistory = func(sha string) bool {
-		return slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(id, sha) })
-	}
-	return nil
-}
-
-// A ThreatModel is a workspace's threat model.
-type ThreatModel struct {
+// A Model is a threat model for reading.
+type Model struct {
 	Path string
 	// Markdown may hold anything that a person wrote: render it without raw HTML.
 	Markdown string
 }
 
-// ThreatModel returns the model of the workspace's latest audit, or nil if there
-// is none. It is confidential, so a person who sees only public text gets nil.
-func (d *Desk) ThreatModel(p Person) (*ThreatModel, error) {
-	entries, err := os.ReadDir(d.workspace.Root)
-	if err != nil || p.PublicOnly {
+// Latest returns the model of the latest audit in a workspace's folder, or nil if
+// there is none.
+func Latest(root string) (*Model, error) {
+	entries, err := os.ReadDir(root)
+	if err != nil {
 		return nil, err
 	}
 	latest, name := -1, ""
 	for _, entry := range entries {
 		digits, audit := strings.CutPrefix(entry.Name(), "audit_")
-		file := filepath.Join(d.workspace.Root, entry.Name(), threat.File)
+		file := filepath.Join(root, entry.Name(), threat.File)
 		if n, err := strconv.Atoi(digits); audit && err == nil && n > latest && entry.IsDir() {
 			if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
 				latest, name = n, file
@@ -208,5 +142,5 @@ func (d *Desk) ThreatModel(p Person) (*ThreatModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &ThreatModel{name, model.Markdown()}, nil
+	return &Model{name, model.Markdown()}, nil
 }

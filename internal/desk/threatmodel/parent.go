@@ -1,4 +1,4 @@
-package desk
+package threatmodel
 
 import (
 	"context"
@@ -39,7 +39,7 @@ func commitsToCheck(parent *history.Fork) []string {
 // checkParent takes as evidence the parent's likely fixes, and some further commits,
 // that the target may lack. A
 // parent that cannot be read does not end the run: its row says what happened.
-func (r *threatRun) checkParent(ctx context.Context, further []string) error {
+func (r *run) checkParent(ctx context.Context, further []string) error {
 	r.material.Inherited = &threat.Inherited{Parent: shown.URL(r.Parent)}
 	row := threat.Input{Name: "Parent", Kind: "parent", Reference: r.material.Inherited.Parent, Via: viaParent, Status: "given, not cloned (offline)"}
 	if !r.Offline || !fork.IsURL(r.Parent) {
@@ -52,7 +52,7 @@ func (r *threatRun) checkParent(ctx context.Context, further []string) error {
 	return ctx.Err()
 }
 
-func (r *threatRun) compareWithParent(ctx context.Context, row *threat.Input, further []string) error {
+func (r *run) compareWithParent(ctx context.Context, row *threat.Input, further []string) error {
 	opts := fork.Options{Repo: r.tree.Dir, Pin: r.Pin, Paths: r.Paths, Parent: r.Parent, ParentPaths: r.ParentPaths, Import: r.Import, Guards: r.guards, Getenv: r.Getenv}
 	if !fork.IsURL(r.Parent) {
 		opts.Parent = r.abs(r.Parent)
