@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"docket/internal/cases"
 	"docket/internal/gitstore"
@@ -198,7 +199,7 @@ func pathsOf(traces []trace) locator {
 func (c *checker) checkLine(m mention, known spot) verdict {
 	problem := m.name + " is at " + known.String()
 	if m.name == "" || m.line > len(known.file.allLines()) {
-		problem = known.file.path + " has " + plural(len(known.file.allLines()), "line")
+		problem = known.file.path + " has " + english.Plural(len(known.file.allLines()), "line", "")
 	}
 	problem += " in " + known.at.name
 	near := slices.Concat(c.subjects, c.nearby)
@@ -371,11 +372,4 @@ func pastesNames(f *file, name string) bool {
 		}
 	}
 	return false
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
 }

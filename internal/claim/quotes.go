@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
 	"docket/internal/gitstore"
 	"docket/internal/symbols"
@@ -108,7 +110,7 @@ func (c *checker) checkQuote(m mention) verdict {
 		if v, ok := c.checkQuotedCalls(m, s); ok {
 			return v
 		}
-		return s.say(cases.ClaimConfirmed, "%d of %s match %s in %s", found, plural(len(m.quote), "line"), describe(s), s.at.name)
+		return s.say(cases.ClaimConfirmed, "%d of %s match %s in %s", found, english.Plural(len(m.quote), "line", ""), describe(s), s.at.name)
 	}
 	if !m.firm {
 		return verdict{}
@@ -125,7 +127,7 @@ func (c *checker) checkQuote(m mention) verdict {
 			}
 		}
 		found, _ := matchQuote(s.file, m.quote)
-		return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, plural(len(m.quote), "line"), s)
+		return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, english.Plural(len(m.quote), "line", ""), s)
 	}
 	return c.checkUnmatchedQuote(m, paths)
 }

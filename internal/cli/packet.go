@@ -147,7 +147,7 @@ func (a *app) printPacket(p *packet.Packet, saved *render.Saved) error {
 		a.remark("%s", a.diag.Paint(term.Caution, strings.ToLower(strings.TrimSuffix(banner.Label, ":"))))
 	}
 	if len(p.Oddities) > 0 {
-		a.remark("%s in the input: see \"What was read\" in the packet", packet.Count(len(p.Oddities), "oddity"))
+		a.remark("%s in the input: see \"What was read\" in the packet", plural(len(p.Oddities), "oddity"))
 	}
 	for _, skipped := range saved.Skipped {
 		a.remark("no patch file for %s", skipped)

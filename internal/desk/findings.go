@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/ledger"
@@ -96,7 +98,7 @@ func (d *Desk) storeFindings(ctx context.Context, c *packet.Collection, path str
 // the name of a finding's file can give the flaw away.
 func (who Person) Failures(failures []string) []string {
 	if who.PublicOnly && len(failures) > 0 {
-		return []string{packet.Count(len(failures), "source") + " failed or could not be read; the packet names them"}
+		return []string{english.Plural(len(failures), "source", "") + " failed or could not be read; the packet names them"}
 	}
 	return failures
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/packet/workspace"
 )
 
@@ -27,7 +29,7 @@ func banners(state *workspace.State, entries []*Entry, failures int) []Banner {
 	}
 	if failures > 0 {
 		list = append(list, Banner{"WARNING — INCOMPLETE INPUT:",
-			Count(failures, "source") + " failed or could not be read. Findings may be missing, so this is not a clean result."})
+			english.Plural(failures, "source", "") + " failed or could not be read. Findings may be missing, so this is not a clean result."})
 	}
 	return list
 }
@@ -37,7 +39,7 @@ func (p *Packet) gaps() []string {
 	var gaps []string
 	add := func(n int, text string) {
 		if n > 0 {
-			gaps = append(gaps, fmt.Sprintf(text, Count(n, "finding")))
+			gaps = append(gaps, fmt.Sprintf(text, english.Plural(n, "finding", "")))
 		}
 	}
 	carried := p.where(func(e *Entry) bool { return e.Archived })
@@ -46,7 +48,7 @@ func (p *Packet) gaps() []string {
 	add(len(p.Capped()), "No longer retried, having reached the retry cap: %s.")
 	add(len(p.In(SectionChains)), "Exploit chains, reasoned from their parts and not run end to end: %s.")
 	if n := p.Totals.NotFindings; n > 0 {
-		gaps = append(gaps, "Found among the findings, but not in the form of one: "+Count(n, "file")+".")
+		gaps = append(gaps, "Found among the findings, but not in the form of one: "+english.Plural(n, "file", "")+".")
 	}
 	return append(gaps, "No source records which code was examined: the lack of a finding does not show that a part is sound.")
 }

@@ -13,9 +13,6 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
 	"docket/internal/cases"
 	"docket/internal/packet/fold"
 	"docket/internal/packet/workspace"
@@ -120,9 +117,4 @@ func separateIDs(entries []*Entry) {
 		e.ShortID = freeName(e.ShortID, func(id string) bool { return taken[id] })
 		taken[e.ShortID] = true
 	}
-}
-
-// Count writes a number with its noun.
-func Count(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/packet/workspace"
@@ -49,7 +51,7 @@ func Compile(c *Collection, opts Options) (*Packet, error) {
 		p.Cut.Only, p.Totals = only.ShortID, Totals{Read: 1}
 		p.Scope, p.Oddities, p.Trend = nil, nil, nil
 		if len(p.Failures) > 0 {
-			p.Failures = []string{Count(len(p.Failures), "source") + " could not be read in full; the whole packet names them"}
+			p.Failures = []string{english.Plural(len(p.Failures), "source", "") + " could not be read in full; the whole packet names them"}
 		}
 	}
 	slices.SortFunc(entries, byRisk)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
 	"docket/internal/ledger"
 	"docket/internal/packet/workspace"
@@ -32,7 +34,7 @@ func (c *Collection) AddCases(ctx context.Context, r ledger.Reader) error {
 		c.review = &workspace.State{Pass: pass, Target: workspace.UnknownTarget}
 	}
 	c.totals.Read += len(c.entries)
-	c.scope = append(c.scope, "The ledger: "+Count(len(c.entries), "finding"))
+	c.scope = append(c.scope, "The ledger: "+english.Plural(len(c.entries), "finding", ""))
 	return c.addFailedImports(ctx, r)
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/packet/fold"
@@ -91,7 +93,7 @@ func (c *Collection) AddWorkspace(ctx context.Context, place Place, root string)
 	c.totals.Read += files
 	c.totals.OlderCopies += folded.Older()
 	c.review, c.date = new(w.State), w.State.Updated
-	c.scope = append(c.scope, "The findings workspace: "+Count(files, "file")+", from the current pass and "+Count(len(w.Folders)-1, "archive"))
+	c.scope = append(c.scope, "The findings workspace: "+english.Plural(files, "file", "")+", from the current pass and "+english.Plural(len(w.Folders)-1, "archive", ""))
 
 	src := &source{name: NameFrom(root, place.Path()), digest: strconv.Itoa(w.State.Pass), editable: true, failed: len(c.failures) > failures}
 	c.sources = append(c.sources, src)

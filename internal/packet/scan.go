@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
 	"docket/internal/escape"
 	"docket/internal/packet/fold"
@@ -67,7 +69,7 @@ func (c *Collection) addScan(file, digest string, scan *sarif.Scan) {
 		c.sources[i].failed = true
 		c.fail(file, scan.Failure)
 	}
-	c.scope = append(c.scope, file+": "+Count(len(scan.Results), "result")+" from "+name)
+	c.scope = append(c.scope, file+": "+english.Plural(len(scan.Results), "result", "")+" from "+name)
 	c.totals.Read += len(scan.Results)
 
 	for i := range scan.Results {

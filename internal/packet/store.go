@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -40,7 +41,7 @@ func (i *Import) String() string {
 	add(len(i.Reopened), "reopened")
 	add(i.Changed, "changed")
 	add(i.Unchanged, "unchanged")
-	account := strings.TrimSuffix(Count(i.Findings, "finding")+": "+strings.Join(parts, ", "), ": ")
+	account := strings.TrimSuffix(english.Plural(i.Findings, "finding", "")+": "+strings.Join(parts, ", "), ": ")
 	if i.Missing > 0 {
 		account += "; " + humanize.Comma(int64(i.Missing)) + " from before not seen, and kept"
 	}
@@ -232,7 +233,7 @@ func (s *store) miss(ctx context.Context, c *cases.Case) error {
 }
 
 // NotSeen words a finding's absence from the latest scans.
-func NotSeen(scans int) string { return "not seen in " + Count(scans, "scan") }
+func NotSeen(scans int) string { return "not seen in " + english.Plural(scans, "scan", "") }
 
 // describe puts a finding into its case, which holds the title and the text.
 func describe(c *cases.Case, f *cases.Finding) {

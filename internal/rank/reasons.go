@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/guard"
 )
 
@@ -70,11 +72,11 @@ func (c *Commit) explain(group string) string {
 		return c.explainGuard()
 	case "flow":
 		if e.conditions > 0 {
-			return "adds " + plural(e.conditions, "condition")
+			return "adds " + english.Plural(e.conditions, "condition", "")
 		}
 	case "shape":
 		if e.files[codePart] > 0 && len(c.Files) > 0 {
-			return fmt.Sprintf("changes %s of code in %s", plural(e.added+e.removed, "line"), plural(e.files[codePart], "file"))
+			return fmt.Sprintf("changes %s of code in %s", english.Plural(e.added+e.removed, "line", ""), english.Plural(e.files[codePart], "file", ""))
 		}
 	case "with-tests":
 		return "comes with tests"
@@ -83,7 +85,7 @@ func (c *Commit) explain(group string) string {
 	case "prose":
 		return "the message explains the change"
 	case "held":
-		return "landed " + plural(int(c.held()/(24*time.Hour)), "day") + " after it was written"
+		return "landed " + english.Plural(int(c.held()/(24*time.Hour)), "day", "") + " after it was written"
 	default:
 		return s.explain(group)
 	}
@@ -146,11 +148,4 @@ func (c *Commit) explainGuard() string {
 		text = append(text[:maxGuardText], '…')
 	}
 	return fmt.Sprintf("%s a check (%s) at %s:%d: %s", effect(row), row.Class, row.Path, row.Line, string(text))
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

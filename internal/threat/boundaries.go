@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/threat/document"
 	"docket/internal/threat/surface"
 )
@@ -65,7 +67,7 @@ func (d *drafter) chooseCrossings() []crossing {
 // cut records that a list leaves out some rows.
 func (d *drafter) cut(n int, noun string) {
 	if n > 0 {
-		d.cuts = append(d.cuts, count(n, noun))
+		d.cuts = append(d.cuts, english.Plural(n, noun, ""))
 	}
 }
 

@@ -221,10 +221,3 @@ func some[T any](items []T, most int, separator string, spell func(T) string) st
 func same(text string) string { return text }
 
 func entryName(e *surface.Entry) string { return document.Quote(e.Name) }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -2,13 +2,12 @@ package watch
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"docket/internal/cases"
 	"docket/internal/vuln"
@@ -85,12 +84,7 @@ type count struct {
 	one, many string
 }
 
-func (c count) String() string {
-	if c.n == 1 {
-		return "1 " + c.one
-	}
-	return fmt.Sprintf("%s %s", humanize.Comma(int64(c.n)), c.many)
-}
+func (c count) String() string { return english.Plural(c.n, c.one, c.many) }
 
 // counts lists those that are not zero.
 func counts(all ...count) string {

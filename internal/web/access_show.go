@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/config"
 	"docket/internal/desk"
 )
@@ -23,5 +25,5 @@ func (s *Server) showAccess(w http.ResponseWriter, r *http.Request, who desk.Per
 
 func (s *Server) revoke(ctx context.Context, f form) (flash, error) {
 	revoked, err := s.desk.Revoke(ctx, f.who, f.Get("id"))
-	return flash{Text: plural(len(revoked), "credential") + " revoked"}, err
+	return flash{Text: english.Plural(len(revoked), "credential", "") + " revoked"}, err
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/desk"
 )
 
@@ -63,7 +65,7 @@ func responseChart(weeks []desk.Responses) chart {
 	for i, week := range weeks {
 		c.Columns[i].Tip = "Week from " + week.From.Format(shortDate) + ": no first response"
 		if week.Count > 0 {
-			c.Columns[i].Tip = fmt.Sprintf("Week from %s: %s, over %s", week.From.Format(shortDate), span(week.Median), plural(week.Count, "case"))
+			c.Columns[i].Tip = fmt.Sprintf("Week from %s: %s, over %s", week.From.Format(shortDate), span(week.Median), english.Plural(week.Count, "case", ""))
 			c.Columns[i].Height = max(c.Columns[i].Height, 1)
 			c.Columns[i].Y = 100 - c.Columns[i].Height
 		}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
 	"docket/internal/desk"
 	"docket/internal/web/auth"
@@ -124,7 +126,7 @@ func (f form) onCase() (string, error) {
 
 // report says what became of the cases of an outcome, and of what they set off.
 func report(outcome desk.Outcome, became string) flash {
-	subject := plural(len(outcome.Cases), "case")
+	subject := english.Plural(len(outcome.Cases), "case", "")
 	if len(outcome.Cases) == 1 {
 		subject = outcome.Cases[0].ID.String()
 	}

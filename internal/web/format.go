@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"docket/internal/cases"
 	"docket/internal/escape"
@@ -24,7 +25,7 @@ const day = 24 * time.Hour
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"number":      number,
-		"plural":      plural,
+		"plural":      func(n int, noun string) string { return english.Plural(n, noun, "") },
 		"percent":     percent,
 		"date":        func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"stamp":       cases.FormatTime,
@@ -58,13 +59,6 @@ func framed[T any](f *frame, data T) page[T] { return page[T]{f, data} }
 
 func number(n int) string { return humanize.Comma(int64(n)) }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
 func percent(fraction float64) string {
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*fraction), ".0") + "%"
 }
@@ -77,9 +71,9 @@ func span(d time.Duration) string {
 	case d < time.Hour:
 		return fmt.Sprintf("%d min", d/time.Minute)
 	case d < 2*day:
-		return plural(int(d.Round(time.Hour)/time.Hour), "hour")
+		return english.Plural(int(d.Round(time.Hour)/time.Hour), "hour", "")
 	}
-	return plural(int(d.Round(day)/day), "day")
+	return english.Plural(int(d.Round(day)/day), "day", "")
 }
 
 func relative(now, t time.Time) string {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/packet"
 	"docket/internal/packet/fold"
 	"docket/internal/packet/scrub"
@@ -168,7 +170,7 @@ func (d document) capped() {
 		return
 	}
 	d.heading(2, "retry-cap", "Unresolved — retry cap reached")
-	d.paragraph(literal("The review stops after " + packet.Count(d.RetryCap, "attempt") + " to reproduce a finding. These need a person."))
+	d.paragraph(literal("The review stops after " + english.Plural(d.RetryCap, "attempt", "") + " to reproduce a finding. These need a person."))
 	d.table([]string{"ID", "Finding", "Priority", "State", "Attempts"}, rowsOf(entries, func(e *packet.Entry) []span {
 		return []span{ref(e.ShortID), text(e.Title), priority(e), literal(string(e.State)), number(e.Attempts)}
 	}))

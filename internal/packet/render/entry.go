@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
 	"docket/internal/escape"
 	"docket/internal/packet"
@@ -175,7 +177,7 @@ func excerpt(log string) string {
 	}
 	lines := strings.Split(log, "\n")
 	if cut := len(lines) - excerptHead - excerptTail; cut > 1 {
-		lines = slices.Replace(lines, excerptHead, excerptHead+cut, "[… "+packet.Count(cut, "line")+" cut …]")
+		lines = slices.Replace(lines, excerptHead, excerptHead+cut, "[… "+english.Plural(cut, "line", "")+" cut …]")
 	}
 	for i, line := range lines {
 		if short := escape.Truncate(line, excerptWidth); short != line {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"docket/internal/cases"
 	"docket/internal/escape"
@@ -56,9 +57,9 @@ func Verdict(p *packet.Packet) string {
 		}
 	}
 	if len(parts) == 0 {
-		return "No findings are listed, out of " + packet.Count(p.Totals.Read, "item") + " read."
+		return "No findings are listed, out of " + english.Plural(p.Totals.Read, "item", "") + " read."
 	}
-	return packet.Count(len(p.Entries), "finding") + ": " + strings.Join(parts, ", ") + "."
+	return english.Plural(len(p.Entries), "finding", "") + ": " + strings.Join(parts, ", ") + "."
 }
 
 func (d document) riskTable() {
@@ -147,7 +148,7 @@ func (d document) index() {
 		}))
 	}
 	if low > 0 {
-		d.paragraph(literal("Of low priority: "+packet.Count(low, "more finding")+", in "),
+		d.paragraph(literal("Of low priority: "+english.Plural(low, "more finding", "")+", in "),
 			span{text: "the appendix", style: own, link: "#" + appendixAnchor}, literal("."))
 	}
 }
