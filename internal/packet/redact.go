@@ -74,6 +74,7 @@ func (e *Entry) redact(scrubber *scrub.Scrubber, cut Cut, counts scrub.Counts) {
 	f.Key, f.Source = "", ""
 	if e.Section == "" {
 		// At most a brief of it is shown.
+		e.Parts = nil
 		*f = cases.Finding{
 			Title: f.Title, Severity: f.Severity, Priority: f.Priority, Dismissal: f.Dismissal,
 			Patch: cases.Patch{Status: f.Patch.Status}, Progression: f.Progression,
@@ -95,12 +96,16 @@ func (e *Entry) redact(scrubber *scrub.Scrubber, cut Cut, counts scrub.Counts) {
 	for i := range e.Parts {
 		e.Parts[i].ID = f.Constituents[i]
 	}
-	if e.Decision != nil {
-		e.Decision.Quote = ""
-		e.Decision.Disposition.Clause = scrubber.Text(e.Decision.Disposition.Clause, counts)
-		e.Decision.By = cases.Actor(scrubber.Text(string(e.Decision.By), counts))
+	texts := []*string{&e.Owner}
+	if d := e.Decision; d != nil {
+		d.Quote, texts = "", append(texts, &d.Disposition.Clause, (*string)(&d.By))
+		if j := d.Justification; j != nil {
+			texts = append(texts, &j.Impact, (*string)(&j.By))
+		}
 	}
-	e.Owner = scrubber.Text(e.Owner, counts)
+	for _, text := range texts {
+		*text = scrubber.Text(*text, counts)
+	}
 }
 
 // dropExploitDetail keeps only the listed fields, so that a new one is left out

@@ -265,3 +265,13 @@ func TestNames(t *testing.T) {
 		}
 	}
 }
+
+func TestAChainThatIsNotListedLeavesThePacketWhole(t *testing.T) {
+	p := compile(t, review(t, map[string]string{
+		"findings/1.json": `{"id": "part", "title": "A part", "priority": "HIGH", "repro_status": "reproduced"}`,
+		"findings/2.json": `{"id": "chain", "title": "A chain", "status": "FALSE_POSITIVE", "constituent_findings": ["part"]}`,
+	}))
+	if p.Totals.Listed != 1 || p.Totals.Excluded != 1 {
+		t.Errorf("the totals are %+v", p.Totals)
+	}
+}
