@@ -40,6 +40,9 @@ type Options struct {
 	Fixes []Fix
 	// ThreatModel is the text of threat-model.md. The default is the repository's.
 	ThreatModel string
+	// Hidden lists folders, from the top of the repository, whose files the check
+	// treats as absent.
+	Hidden []string
 	// ClaimsOnly leaves out the brief's History and Scope, which take half the time.
 	ClaimsOnly bool
 }
@@ -53,7 +56,7 @@ type Fix struct {
 
 // Check returns the brief on a report. It only reads the repository.
 func Check(ctx context.Context, repo *gitstore.Repo, report Report, opts Options) (*cases.Brief, error) {
-	c := &checker{source: newSource(ctx, repo), reading: extract(report.text()), index: cmp.Or(opts.Index, &Index{})}
+	c := &checker{source: newSource(ctx, repo, opts.Hidden), reading: extract(report.text()), index: cmp.Or(opts.Index, &Index{})}
 	if c.filed = opts.Filed; c.filed.IsZero() {
 		c.filed = report.Date
 	}

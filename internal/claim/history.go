@@ -180,7 +180,7 @@ func (c *checker) histories(sites []*site, p past, fixes []Fix) []cases.CodeHist
 	}
 	// The releases are read meanwhile, through a source of their own.
 	var reading sync.WaitGroup
-	other := checker{source: newSource(c.ctx, c.repo), timeline: c.timeline}
+	other := checker{source: newSource(c.ctx, c.repo, c.hidden), timeline: c.timeline}
 	reading.Go(func() {
 		for i, s := range sites {
 			histories[i].Releases = other.releasesWith(s)

@@ -25,6 +25,7 @@ type source struct {
 	ctx    context.Context
 	repo   *gitstore.Repo
 	reader *gitstore.Reader
+	hidden []string
 	err    error
 	// partial is set if something could not be read, so that absence proves nothing.
 	partial bool
@@ -39,9 +40,9 @@ type source struct {
 
 const maxCachedBytes = 128 << 20
 
-func newSource(ctx context.Context, repo *gitstore.Repo) *source {
+func newSource(ctx context.Context, repo *gitstore.Repo, hidden []string) *source {
 	return &source{
-		ctx: ctx, repo: repo, reader: repo.NewReader(), partial: repo.Shallow(),
+		ctx: ctx, repo: repo, reader: repo.NewReader(), hidden: hidden, partial: repo.Shallow(),
 		files: map[gitstore.Entry]*file{}, listings: map[gitstore.ID]*listing{}, wanted: map[key]bool{}, held: map[gitstore.ID][]key{},
 	}
 }
@@ -72,7 +73,7 @@ func (s *source) file(tree gitstore.ID, name string) *file {
 }
 
 func (s *source) open(entry gitstore.Entry) *file {
-	if f, ok := s.files[entry]; ok || !entry.Mode.IsRegular() {
+	if f, ok := s.files[entry]; ok || !entry.Mode.IsRegular() || s.hides(entry) {
 		return f
 	}
 	data, err := s.reader.Blob(entry.ID)
@@ -85,6 +86,13 @@ func (s *source) open(entry gitstore.Entry) *file {
 	}
 	s.files[entry] = &file{path: entry.Path, data: data}
 	return s.files[entry]
+}
+
+// hides ignores letter case, as the file system that holds the folders may.
+func (s *source) hides(entry gitstore.Entry) bool {
+	return slices.ContainsFunc(s.hidden, func(folder string) bool {
+		return len(entry.Path) > len(folder) && entry.Path[len(folder)] == '/' && strings.EqualFold(entry.Path[:len(folder)], folder)
+	})
 }
 
 // A listing is the files of one tree.
@@ -108,6 +116,7 @@ func (s *source) list(tree gitstore.ID) *listing {
 	}
 	entries, err := s.reader.Files(s.ctx, tree, nil)
 	s.ok(err)
+	entries = slices.DeleteFunc(entries, s.hides)
 	l := &listing{entries: entries, byName: map[string][]string{}}
 	for _, entry := range entries {
 		name := strings.ToLower(path.Base(entry.Path))

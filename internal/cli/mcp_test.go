@@ -174,6 +174,7 @@ func TestConfidentialCasesReachAnAgentOnlyIfAllowed(t *testing.T) {
 	a.refused("propose", `{"case": "D-1", "disposition": "dup D-3", "reasoning": "A guess."}`, "no such case")
 	a.refused("packet", `{}`, "confidential.allow")
 	a.refused("check", `{"file": "disclosures/draft.md"}`, "confidential.allow")
+	a.refused("check", `{"file": "disclosures/absent.md"}`, "confidential.allow")
 	a.refused("scope", `{"file": ".docket/.gitignore"}`, "confidential.allow")
 
 	o.write("docket.yml", clearedForMCP)
@@ -240,6 +241,21 @@ func TestAnAgentChecksReportsAndReadsHistory(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantNoText(t, o.agent().call("check", `{"file": "report.md"}`, `"status":"confirmed"`), "searched")
+}
+
+func TestACheckQuotesNoPrivateFolderThatGitTracks(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	repo.Commit("Keep a finding", gittest.Files{"main.go": "package main\n", "workspace/findings/proof.py": "def run_proof():\n    embargoed()\n"})
+	o := newOffice(t, agentSettings)
+	o.dir = repo.Dir
+	o.env["DOCKET_CONFIG"] = o.write("docket.yml", agentSettings)
+	const args = `{"text": "See workspace/findings/proof.py:2, proof.py:1 and the function run_proof()."}`
+	wantNoText(t, o.agent().call("check", args), "embargoed")
+	o.furnishForAgent()
+	wantNoText(t, o.agent().call("check", args), "embargoed")
+	o.write("docket.yml", clearedForMCP)
+	o.agent().call("check", args, "embargoed()")
 }
 
 func quoted(t *testing.T, text string) string {

@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 
 	"docket/internal/cases"
@@ -33,6 +34,17 @@ func Agent(workspace *config.Workspace, program string) Person {
 // They need not exist.
 func PrivateFolders(workspace *config.Workspace) []string {
 	return []string{workspace.StatePath(), workspace.Disclosures.Folder, workspace.Disclosures.Logs, packet.HomeOf(workspace).Path()}
+}
+
+// HiddenFolders returns the private folders, as a clone in dir calls them, that a
+// check of its code must keep from a person: a repository may track them.
+func HiddenFolders(workspace *config.Workspace, who Person, dir string) (hidden []string) {
+	for _, folder := range PrivateFolders(workspace) {
+		if inside, err := filepath.Rel(dir, folder); who.PublicOnly && err == nil && filepath.IsLocal(inside) {
+			hidden = append(hidden, filepath.ToSlash(inside))
+		}
+	}
+	return hidden
 }
 
 // Propose makes a disposition the suggestion of an undecided case, in place of any

@@ -92,7 +92,7 @@ func (d *Desk) Recall(ctx context.Context, who Person, dir string, options claim
 		options.Project = cmp.Or(d.workspace.Project.Name, options.Project)
 		options.Fixes = d.knownFixes(ctx, who)
 	}
-	options.Index = new(claim.Index)
+	options.Index, options.Hidden = new(claim.Index), HiddenFolders(d.workspace, who, dir)
 	if d.rehearsal {
 		return options
 	}

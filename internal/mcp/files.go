@@ -18,6 +18,10 @@ func (s *server) resolve(who desk.Person, name string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(root, path)
 	}
+	// Before the file is looked for, since a private folder's names are confidential too.
+	if err := s.admit(who, filepath.Clean(path)); err != nil {
+		return "", err
+	}
 	path, err := filepath.EvalSymlinks(path)
 	var local string
 	if err == nil {
@@ -26,10 +30,15 @@ func (s *server) resolve(who desk.Person, name string) (string, error) {
 	if err != nil || !filepath.IsLocal(local) {
 		return "", cases.Refuse("the workspace has no %q; a path must stay inside it, links included", name)
 	}
+	return local, s.admit(who, path)
+}
+
+// admit refuses a path in a private folder to an agent without the clearance.
+func (s *server) admit(who desk.Person, path string) error {
 	if slices.ContainsFunc(desk.PrivateFolders(s.workspace), func(folder string) bool { return holds(folder, path) }) {
-		return local, who.RequireConfidential()
+		return who.RequireConfidential()
 	}
-	return local, nil
+	return nil
 }
 
 // holds compares files and not their names, which may differ in letter case.

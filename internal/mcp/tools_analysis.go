@@ -44,7 +44,7 @@ func (s *server) check(ctx context.Context, who desk.Person, args checkArgs) (*c
 	if err != nil {
 		return nil, err
 	}
-	opts := claim.Options{Pin: args.Pin, Project: strings.TrimSuffix(filepath.Base(dir), ".git")}
+	opts := claim.Options{Pin: args.Pin, Project: strings.TrimSuffix(filepath.Base(dir), ".git"), Hidden: desk.HiddenFolders(s.workspace, who, dir)}
 	if args.Filed != "" {
 		if opts.Filed, err = cases.ParseDeadline(args.Filed, s.opts.Now()); err != nil {
 			return nil, err
