@@ -9,11 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"docket/internal/cases"
 	"docket/internal/escape"
+	"docket/internal/textfile"
 )
 
 const (
@@ -39,18 +37,17 @@ type Report struct {
 // Read reads a report: mail if name ends in .eml, and else Markdown or text.
 // Input that is no report gives a [cases.RefusedError].
 func Read(name string, r io.Reader) (Report, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxFileSize+1))
-	switch {
-	case err != nil:
+	data, err := textfile.ReadAll(textfile.NewReader(r), MaxFileSize)
+	if _, tooLarge := errors.AsType[*textfile.TooLargeError](err); tooLarge {
+		return Report{}, cases.Refuse("%s is %w: save the report without its attachments", name, err)
+	} else if err != nil {
 		return Report{}, cases.Refuse("read %s: %w", name, err)
-	case len(data) > MaxFileSize:
-		return Report{}, cases.Refuse("%s is larger than %d MiB: save the report without its attachments", name, MaxFileSize>>20)
 	}
 	report, err := parseReport(name, data)
 	if err != nil {
 		return Report{}, cases.Refuse("read %s: %w", name, err)
 	}
-	report.Body = strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(report.Body, "\uFFFD")), "\n")
+	report.Body = strings.Trim(textfile.WithLF(strings.ToValidUTF8(report.Body, "\uFFFD")), "\n")
 	report.Title = escape.Truncate(strings.ToValidUTF8(cmp.Or(strings.TrimSpace(report.Title), firstLine(report.Body)), "\uFFFD"), maxTitle)
 	if report.Title == "" {
 		return Report{}, cases.Refuse("%s has no text", name)

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -13,10 +12,11 @@ import (
 	"docket/internal/desk"
 	"docket/internal/escape"
 	"docket/internal/term"
+	"docket/internal/textfile"
 )
 
-// maxStdin bounds text that is read from standard input.
-const maxStdin = 1 << 20
+// maxTyped bounds text that comes from standard input or an editor.
+const maxTyped = 1 << 20
 
 func (a *app) decideCommand() *cobra.Command {
 	return &cobra.Command{
@@ -96,11 +96,16 @@ func (a *app) textOf(args []string) (string, error) {
 	if len(args) != 1 || args[0] != "-" {
 		return strings.Join(args, " "), nil
 	}
-	text, err := io.ReadAll(io.LimitReader(a.Stdin, maxStdin+1))
-	if len(text) > maxStdin {
-		return "", cases.Refuse("standard input is over %d KiB", maxStdin>>10)
+	return a.readStdin(maxTyped)
+}
+
+// readStdin returns standard input as text.
+func (a *app) readStdin(limit int) (string, error) {
+	data, err := textfile.ReadAll(a.Stdin, limit)
+	if err != nil {
+		return "", cases.Refuse("read standard input: %w", err)
 	}
-	return string(text), err
+	return textfile.Text(data), nil
 }
 
 func (a *app) assignCommand() *cobra.Command {

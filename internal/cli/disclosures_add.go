@@ -4,14 +4,11 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"docket/internal/cases"
 	"docket/internal/desk"
@@ -86,15 +83,12 @@ func (a *app) pastedWords() ([]string, error) {
 	if a.diag.IsTerminal() {
 		a.remark("reading addresses from standard input; ctrl-d ends them")
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(a.Stdin, unicode.BOMOverride(transform.Nop)), limit+1))
+	text, err := a.readStdin(limit)
 	if err != nil {
-		return nil, fmt.Errorf("read standard input: %w", err)
-	}
-	if len(text) > limit {
-		return nil, cases.Refuse("standard input is over the limit of %d MiB", limit>>20)
+		return nil, err
 	}
 	var words []string
-	for line := range strings.Lines(strings.ReplaceAll(string(text), "\r", "\n")) {
+	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(" "+line, " #")
 		words = append(words, strings.Fields(strings.ReplaceAll(line, ",", " "))...)
 	}

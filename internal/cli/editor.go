@@ -10,6 +10,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/notify"
+	"docket/internal/textfile"
 )
 
 // editText lets the person change a text in their editor, which inherits what a
@@ -36,6 +37,6 @@ func (a *app) editText(ctx context.Context, text string) (string, error) {
 	if err := cmd.Run(); err != nil {
 		return "", fmt.Errorf("the editor failed, so nothing was sent: %w", err)
 	}
-	edited, err := os.ReadFile(path)
-	return string(edited), err
+	edited, err := textfile.Read(path, maxTyped)
+	return textfile.Text(edited), err
 }

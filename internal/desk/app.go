@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
 	"docket/internal/config"
 	"docket/internal/github"
+	"docket/internal/textfile"
 )
 
 // appVariable reads a setting of the GitHub App from the environment.
@@ -42,9 +42,12 @@ func appCredentials(w *config.Workspace) (*github.AppCredentials, error) {
 	case path == "":
 		return nil, errors.New("the GitHub App has no key: set intake.github_app_private_key_path or DOCKET_GITHUB_APP_PRIVATE_KEY")
 	default:
-		if app.PrivateKey, err = os.ReadFile(path); err != nil {
+		const maxKeyFile = 64 << 10
+		data, err := textfile.Read(path, maxKeyFile)
+		if err != nil {
 			return nil, fmt.Errorf("read the GitHub App's key: %w", err)
 		}
+		app.PrivateKey = data
 	}
 	return app, nil
 }

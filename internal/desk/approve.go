@@ -13,6 +13,7 @@ import (
 	"docket/internal/outbox"
 	"docket/internal/redact"
 	"docket/internal/report"
+	"docket/internal/textfile"
 )
 
 // maxReply leaves room for a marker within what GitHub takes, in characters.
@@ -276,7 +277,7 @@ func (d *Desk) prepareSend(ctx context.Context, who Person, text string) (string
 	if utf8.RuneCountInString(text) > maxReply {
 		return "", cases.Refuse("the text is over %d characters", maxReply)
 	}
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	text = textfile.WithLF(text)
 	return redact.Secrets(strings.TrimSpace(text)), nil
 }
 

@@ -3,7 +3,6 @@ package disclosure
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -14,6 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"docket/internal/privatefs"
+	"docket/internal/textfile"
 	"docket/internal/yamlfile"
 )
 
@@ -176,10 +176,7 @@ func (f *folder) write(name string, doc *document, mode fs.FileMode, assignments
 			return err
 		}
 	}
-	data, err := doc.bytes()
-	if err == nil {
-		err = renameio.WriteFile(name, data, mode, renameio.WithRoot(f.Root), renameio.WithStaticPermissions(mode))
-	}
+	err := renameio.WriteFile(name, doc.bytes(), mode, renameio.WithRoot(f.Root), renameio.WithStaticPermissions(mode))
 	if err != nil {
 		return fmt.Errorf("write %s: %w", doc.name, err)
 	}
@@ -235,15 +232,5 @@ func (p Place) readSmall(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer root.Close()
-	if info, err := root.Stat(name); err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: not a regular file", name)
-	}
-	file, err := root.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, yamlfile.MaxSize+1))
+	return textfile.ReadIn(root, name, yamlfile.MaxSize)
 }

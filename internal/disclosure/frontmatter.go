@@ -1,7 +1,6 @@
 package disclosure
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,9 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
+	"docket/internal/textfile"
 	"docket/internal/yamlfile"
 )
 
@@ -22,8 +19,9 @@ var errNoFrontmatter = errors.New("no frontmatter")
 // A document is a Markdown file with YAML frontmatter, held so that an edit changes
 // one value and no other byte. It is never written back through a YAML encoder.
 type document struct {
-	name     string
-	encoding encoding.Encoding
+	name string
+	// mark is the byte order mark of a file in UTF-8. One in UTF-16 is saved as UTF-8.
+	mark string
 	// head runs to the end of the opening fence, and tail from the closing one.
 	head, tail string
 	// lines are those between the fences, each with its own line end.
@@ -47,18 +45,11 @@ func (t *texts) UnmarshalYAML(decode func(any) error) error {
 }
 
 func parseDocument(name string, data []byte) (*document, error) {
-	d := &document{name: name, encoding: encoding.Nop}
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		d.encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		d.encoding = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	d, text := &document{name: name}, string(textfile.Decode(data))
+	if mark, ok := strings.CutSuffix(string(data), text); ok {
+		d.mark = mark
 	}
-	text, err := d.encoding.NewDecoder().String(string(data))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	opening, rest := cutLine(strings.TrimLeft(text, "\ufeff \t\r\n"))
+	opening, rest := cutLine(strings.TrimLeft(text, " \t\r\n"))
 	if strings.TrimSpace(opening) != "---" {
 		return nil, fmt.Errorf("%s: %w", name, errNoFrontmatter)
 	}
@@ -140,11 +131,11 @@ func (d *document) fault(key string, err error) error {
 // body returns the Markdown after the frontmatter.
 func (d *document) body() string {
 	_, body := cutLine(d.tail)
-	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(body))
+	return strings.TrimSpace(textfile.WithLF(body))
 }
 
-func (d *document) bytes() ([]byte, error) {
-	return d.encoding.NewEncoder().Bytes([]byte(d.head + strings.Join(d.lines, "") + d.tail))
+func (d *document) bytes() []byte {
+	return []byte(d.mark + d.head + strings.Join(d.lines, "") + d.tail)
 }
 
 // set gives a key a value in the quotes that it had, or adds the key at the end. An

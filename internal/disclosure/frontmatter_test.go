@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"docket/internal/textfile"
 )
 
 // TestEditChangesOnlyItsValue builds each document twice, with the old value and the
@@ -52,6 +54,9 @@ func TestEditChangesOnlyItsValue(t *testing.T) {
 		if !present {
 			before = build(lines, "")
 		}
+		if enc != encoding.Nop {
+			want = textfile.Decode(want)
+		}
 		if got, err := edited(before, "state", "published"); err != nil || string(got) != string(want) {
 			t.Fatalf("editing %q\ngave %q, %v\nwant %q", before, got, err, want)
 		}
@@ -66,7 +71,7 @@ func edited(data []byte, key, value string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return doc.bytes()
+	return doc.bytes(), nil
 }
 
 func TestEditOfUnusualFrontmatter(t *testing.T) {

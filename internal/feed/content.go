@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"docket/internal/textfile"
 )
 
 const (
@@ -99,22 +98,15 @@ func (r *reader) readText(src source, text *bufio.Reader, g *gauge) error {
 // unpack returns the content as UTF-8 text without a byte order mark.
 func (r *reader) unpack(in io.Reader, g *gauge) (*bufio.Reader, error) {
 	r.packed.Reset(&sticky{in: in})
-	in = &r.packed
+	in = r.packed
 	if magic, _ := r.packed.Peek(len(gzipMagic)); string(magic) == gzipMagic {
-		if err := r.gzip.Reset(&r.packed); err != nil {
+		if err := r.gzip.Reset(r.packed); err != nil {
 			return nil, describeUnpacking(err)
 		}
 		in = &r.gzip
 	}
-	r.unpacked.Reset(&sticky{in: &unpacker{in: in, gauge: g}})
-
-	// A byte order mark starts with one of these bytes, and other text need not
-	// pay for a transformer.
-	if first, _ := r.unpacked.Peek(1); len(first) == 0 || first[0] < 0xef {
-		return &r.unpacked, nil
-	}
-	r.text.Reset(transform.NewReader(&r.unpacked, unicode.BOMOverride(transform.Nop)))
-	return &r.text, nil
+	r.text.Reset(textfile.NewReader(&unpacker{in: in, gauge: g}))
+	return r.text, nil
 }
 
 // startsAsRecords reports whether head opens an object or a list of objects.

@@ -26,9 +26,14 @@ type reader struct {
 	met int
 
 	// These serve one file after another: a folder may hold 300,000.
-	packed, unpacked, text bufio.Reader
-	gzip                   gzip.Reader
-	chunk, window          []byte
+	packed, text  *bufio.Reader
+	gzip          gzip.Reader
+	chunk, window []byte
+}
+
+func newReader(c config, out *queue) *reader {
+	const diskRead = 32 << 10
+	return &reader{config: c, out: out, packed: bufio.NewReaderSize(nil, diskRead), text: bufio.NewReaderSize(nil, headSize)}
 }
 
 // path reads the file or folder that the caller named.

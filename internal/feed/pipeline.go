@@ -159,7 +159,7 @@ func run(ctx context.Context, name string, cfg config, read func(*reader) error)
 		workers.Go(func() {
 			defer close(q.ordered)
 			defer close(q.undecoded)
-			readErr = read(&reader{config: cfg, out: q})
+			readErr = read(newReader(cfg, q))
 			q.flush()
 		})
 		for range min(runtime.GOMAXPROCS(0), maxDecoders) {

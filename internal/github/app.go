@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"docket/internal/textfile"
 )
 
 // renewBefore is how long before its end an installation token is replaced.
@@ -61,9 +63,9 @@ func newApp(creds AppCredentials) (*app, error) {
 }
 
 // parseKey reads PKCS #1, which GitHub issues, and PKCS #8, which key stores
-// convert it to. A byte order mark would hide the block.
+// convert it to.
 func parseKey(data []byte) (*rsa.PrivateKey, bool) {
-	block, _ := pem.Decode([]byte(strings.TrimLeft(string(data), "\ufeff \t")))
+	block, _ := pem.Decode([]byte(strings.TrimSpace(textfile.Text(data))))
 	if block == nil {
 		return nil, false
 	}

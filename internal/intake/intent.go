@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"docket/internal/github"
+	"docket/internal/textfile"
 	"docket/internal/yamlfile"
 )
 
@@ -66,7 +67,7 @@ func (in *Intake) readIntent(ctx context.Context, repo github.Repo) (intent, err
 		case extension == ".yml" || extension == ".yaml":
 			return in.parseIntent(ctx, repo, name, data)
 		default:
-			return intent{text: clean(strings.TrimPrefix(string(data), "\ufeff"), maxIntent)}, nil
+			return intent{text: clean(textfile.Text(data), maxIntent)}, nil
 		}
 	}
 	return intent{text: genericIntent}, nil

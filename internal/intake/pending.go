@@ -15,12 +15,11 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"docket/internal/cases"
 	"docket/internal/github"
 	"docket/internal/ledger"
+	"docket/internal/textfile"
 )
 
 // maxRecord bounds one line of a pending.jsonl.
@@ -64,7 +63,7 @@ func (in *Intake) ImportPending(ctx context.Context, path string, by cases.Actor
 		return nil, &cases.RefusedError{Err: err}
 	}
 	defer file.Close()
-	lines := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxRecord)
+	lines := bufio.NewReaderSize(textfile.NewReader(file), maxRecord)
 	if head, _ := lines.Peek(1 << 20); !strings.EqualFold(filepath.Base(path), "pending.jsonl") && !looksPending(head) {
 		return nil, nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/escape"
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 	"docket/internal/yamlfile"
 )
@@ -52,7 +53,7 @@ func (d Digest) InVoice(path string) (Digest, error) {
 	if err != nil {
 		return d, fmt.Errorf("read the template: %w", err)
 	}
-	voice, err := template.New(path).Parse(strings.TrimPrefix(string(source), "\ufeff"))
+	voice, err := template.New(path).Parse(textfile.Text(source))
 	if err != nil {
 		return d, err
 	}

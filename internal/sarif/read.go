@@ -17,9 +17,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -117,7 +116,7 @@ func Read(r io.Reader, root string) (*Report, error) {
 
 // load reads all of r, unless its start or the size of its file rules it out.
 func load(r io.Reader) ([]byte, error) {
-	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	text := bufio.NewReader(textfile.NewReader(r))
 	start, _ := text.Peek(512) // an error comes again below
 	if start = bytes.TrimSpace(start); len(start) > 0 && start[0] != '{' {
 		return nil, fmt.Errorf("%w: it is no JSON object", ErrNotSARIF)

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"docket/internal/textfile"
 )
 
 const maxManifestSize = 1 << 20
@@ -72,19 +71,8 @@ func readManifests(root *os.Root) (manifests []manifest, skipped []error) {
 
 // readText returns a file as UTF-8. The root refuses a link that leads out of it.
 func readText(root *os.Root, name string) ([]byte, error) {
-	info, err := root.Stat(name)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size() > maxManifestSize {
-		return nil, errors.New("not a regular file of at most 1 MiB")
-	}
-	data, err := root.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return text, err
+	data, err := textfile.ReadIn(root, name, maxManifestSize)
+	return []byte(strings.ToValidUTF8(textfile.Text(data), "\ufffd")), err
 }
 
 // isMalformed reports whether no registry would take name, as with "${name}".

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,9 +12,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"docket/internal/textfile"
 	"docket/internal/yamlfile"
 )
 
@@ -36,19 +36,14 @@ type Conversion struct {
 
 // readTriage returns nil if the project has no such file.
 func readTriage(root *os.Root) (*Conversion, error) {
-	info, err := root.Stat(triageFile)
+	data, err := textfile.ReadIn(root, triageFile, yamlfile.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	if err != nil || !info.Mode().IsRegular() || info.Size() > yamlfile.MaxSize {
-		return nil, fmt.Errorf("%s is not a regular file of at most 1 MiB inside the project", triageFile)
-	}
-	file, err := root.Open(triageFile)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	return convertTriage(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	return convertTriage(bytes.NewReader(textfile.Decode(data)))
 }
 
 func convertTriage(r io.Reader) (*Conversion, error) {

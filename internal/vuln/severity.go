@@ -3,6 +3,8 @@ package vuln
 import (
 	"fmt"
 	"strings"
+
+	"docket/internal/textfile"
 )
 
 // A Severity is a qualitative rating. A greater one is worse.
@@ -25,7 +27,7 @@ func (s Severity) String() string {
 // ParseSeverity reads a rating in any letter case, with the synonyms that
 // advisory databases use.
 func ParseSeverity(word string) (Severity, bool) {
-	switch strings.ToLower(strings.TrimSpace(word)) {
+	switch strings.ToLower(textfile.Keyword(word)) {
 	case "unknown":
 		return Unknown, true
 	case "none", "info", "informational":

@@ -1,24 +1,20 @@
 package yamlfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"docket/internal/textfile"
 )
 
-var (
-	errTooLarge = errors.New("larger than the limit of 1 MiB")
-	errNotText  = errors.New("not UTF-8 text: save the file as UTF-8")
-)
+var errNotText = errors.New("not UTF-8 text: save the file as UTF-8")
 
 // parse returns the one document in data, which is null for an empty file.
 func parse(data []byte) (root *node, err error) {
@@ -45,16 +41,15 @@ func parse(data []byte) (root *node, err error) {
 
 func toText(data []byte) (string, error) {
 	if len(data) > MaxSize {
-		return "", &Error{Err: errTooLarge}
+		return "", &Error{Err: &textfile.TooLargeError{Limit: MaxSize}}
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
-	if err != nil {
-		return "", &Error{Line: bytes.Count(text, []byte("\n")) + 1, Err: errNotText}
+	text, number := textfile.Text(data), 0
+	for line := range strings.Lines(text) {
+		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			return "", &Error{Line: number, Err: errNotText}
+		}
 	}
-	if bytes.IndexByte(text, 0) >= 0 {
-		return "", &Error{Err: errNotText}
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
+	return text, nil
 }
 
 // syntaxError drops the excerpt of the file that the parser's errors carry.

@@ -21,9 +21,9 @@ package yamlfile
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"reflect"
+
+	"docket/internal/textfile"
 )
 
 // The limits of a file.
@@ -68,31 +68,8 @@ func Read(path string, into any) error {
 	return Decode(path, data, into)
 }
 
-// ReadFile returns the bytes of the file at path. It refuses a file above
-// [MaxSize], and anything but a regular file, since a pipe or a device could
-// keep the reader waiting forever.
-func ReadFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, &Error{Name: path, Err: errors.New("not a regular file")}
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > MaxSize {
-		return nil, &Error{Name: path, Err: errTooLarge}
-	}
-	return data, nil
-}
+// ReadFile returns the bytes of a regular file of at most [MaxSize].
+func ReadFile(path string) ([]byte, error) { return textfile.Read(path, MaxSize) }
 
 // Decode stores data in the value that into points to. A key that no field
 // takes is an error. Errors call the file by name.

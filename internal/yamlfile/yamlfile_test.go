@@ -130,7 +130,7 @@ func TestErrors(t *testing.T) {
 		{"title: !not this", `f.yml:1: unknown tag "!not"`},
 		{"extra: &a [*a]", `no anchor is named "a"`},
 		{"\ntitle: caf\xe9\n", `f.yml:2: not UTF-8 text`},
-		{"t\x00i\x00", `f.yml: not UTF-8 text`},
+		{"t\x00i\x00", `f.yml:1: not UTF-8 text`},
 		{"extra: " + strings.Repeat("[", 10_000), `f.yml:1: nested deeper than`},
 		{strings.Repeat("- ", 10_000), `f.yml:1: nested deeper than`},
 		{strings.Repeat("k", 2000) + ": [a]", `f.yml:1: the keys that lead here are longer`},

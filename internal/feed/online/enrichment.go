@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/feed"
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -80,7 +81,7 @@ func checkCatalog(body []byte) ([]byte, error) {
 		Count   int              `json:"count"`
 		Entries []jsontext.Value `json:"vulnerabilities"`
 	}
-	text := bytes.TrimPrefix(body, []byte("\ufeff"))
+	text := textfile.Decode(body)
 	if err := json.Unmarshal(text, &catalog, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
 		return nil, fmt.Errorf("the answer is not the catalog: %w", err)
 	}

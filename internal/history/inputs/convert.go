@@ -13,10 +13,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"docket/internal/gitcmd"
+	"docket/internal/textfile"
 )
 
 const conversionTimeout = time.Minute
@@ -48,12 +47,10 @@ func (r Reader) convert(ctx context.Context, in *Input, doc *document) {
 		return
 	}
 	in.Format = formatOf(doc.name)
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), doc.data)
+	text := textfile.Decode(doc.data)
 	switch {
 	case len(text) > MaxBytes:
-		in.fail("not copied: %v", errTooLarge)
-	case err != nil:
-		in.fail("not copied: %v", err)
+		in.fail("not copied: %v", &textfile.TooLargeError{Limit: MaxBytes})
 	case in.Format == JSON || isIncidentRecord(text):
 		in.convertJSON(text)
 	case in.Format == Unknown:
@@ -124,7 +121,7 @@ func (r Reader) pdfText(ctx context.Context, pdf []byte) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start pdftotext: %w", err)
 	}
-	text, err := readBounded(stdout)
+	text, err := textfile.ReadAll(stdout, MaxBytes)
 	if err != nil {
 		cancel()
 	}

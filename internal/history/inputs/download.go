@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"docket/internal/history/shown"
+	"docket/internal/textfile"
 )
 
 const (
@@ -81,7 +82,7 @@ func (r Reader) get(ctx context.Context, address string, contact func(*url.URL))
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("HTTP status %d", response.StatusCode)
 	}
-	data, err := readBounded(response.Body)
+	data, err := textfile.ReadAll(response.Body, MaxBytes)
 	return &document{downloadName(request.URL, response.Header.Get("Content-Type")), data}, err
 }
 

@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"docket/internal/gitcmd"
+	"docket/internal/textfile"
 )
-
-var errTooLarge = fmt.Errorf("above the limit of %d MiB", MaxBytes>>20)
 
 // A Neighbour is a file that an earlier audit left in the target's top folder.
 type Neighbour struct {
@@ -111,27 +109,10 @@ func within(folder, name string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// readRegular refuses a pipe or a device, which could block for ever.
+// readRegular follows no link, and refuses a pipe or a device.
 func readRegular(name string) ([]byte, error) {
-	info, err := os.Lstat(name)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return readBounded(file)
-}
-
-func readBounded(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
-	if len(data) > MaxBytes {
-		return nil, errTooLarge
-	}
-	return data, err
+	return textfile.Read(name, MaxBytes)
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/internal/textfile"
 )
 
 var errEmpty = errors.New("the file is empty")
@@ -68,18 +70,18 @@ const maxListDepth = 4
 func (t text) line() string { return strings.TrimSpace(string(t)) }
 
 // prose is the text with one kind of line ending.
-func (t text) prose() string { return strings.ReplaceAll(t.line(), "\r\n", "\n") }
+func (t text) prose() string { return textfile.WithLF(t.line()) }
 
 // word is the text as a constant is spelled, whatever its case and separators.
 func (t text) word() string {
-	return strings.ReplaceAll(strings.ReplaceAll(strings.ToUpper(strings.TrimSuffix(t.line(), ".")), "-", "_"), " ", "_")
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ToUpper(strings.TrimSuffix(textfile.Keyword(string(t)), ".")), "-", "_"), " ", "_")
 }
 
 func (t text) isTrue() bool { return t.word() == "TRUE" || t.word() == "YES" || t == "1" }
 
 // count returns a positive whole number, or 0 for anything else.
 func (t text) count() int {
-	n, err := strconv.ParseUint(strings.TrimSuffix(t.line(), ".0"), 10, 30)
+	n, err := strconv.ParseUint(strings.TrimSuffix(textfile.Keyword(string(t)), ".0"), 10, 30)
 	if err != nil {
 		return 0
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"docket/internal/textfile"
 	"docket/internal/yamlfile"
 )
 
@@ -12,7 +13,7 @@ var errNoFrontmatter = errors.New("no frontmatter")
 // decodeMarkdown reads a finding that a person wrote: the fields in frontmatter,
 // and the prose under headings.
 func decodeMarkdown(data []byte, into *record) error {
-	content := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
+	content := strings.ReplaceAll(textfile.WithLF(string(data)), "\u00a0", " ")
 	if strings.TrimSpace(content) == "" {
 		return errEmpty
 	}

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -21,10 +20,9 @@ import (
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"docket/internal/cases"
+	"docket/internal/textfile"
 )
 
 // MaxFileSize is the most bytes that one file may have.
@@ -263,26 +261,8 @@ func list(root *os.Root, folder string) ([]fs.DirEntry, error) {
 }
 
 func readFile(root *os.Root, name string) ([]byte, error) {
-	file, err := open(root, name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > MaxFileSize:
-		return nil, fmt.Errorf("larger than %d MiB", MaxFileSize>>20)
-	}
-	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(file, data); err != nil {
-		return nil, err
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return data, err
+	data, err := textfile.ReadIn(root, name, MaxFileSize)
+	return textfile.Decode(data), err
 }
 
 func unreadable(file string, err error) Remark {

@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"docket/internal/textfile"
 )
 
 // MaxSize is the size of the largest document, in bytes.
@@ -216,9 +216,8 @@ func Text(data []byte) (string, error) {
 	if len(data) > MaxSize {
 		return "", fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if text := string(data); err == nil && text == strings.ToValidUTF8(text, "") && !strings.Contains(text, "\x00") {
-		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
+	if text := textfile.Text(data); utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		return text, nil
 	}
 	return "", errors.New("it is not UTF-8 text; save it as UTF-8")
 }

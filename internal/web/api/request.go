@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"docket/internal/cases"
+	"docket/internal/textfile"
 )
 
 // The sizes of a list.
@@ -83,7 +84,7 @@ func bodyOf[T any](r *http.Request) (body T, err error) {
 	if err != nil {
 		return body, cases.Refuse("the body cannot be read: %w", err)
 	}
-	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
+	text = bytes.TrimSpace(textfile.Decode(text))
 	if len(text) == 0 {
 		return body, nil
 	}
