@@ -21,17 +21,23 @@ const (
 	smallBody = 1 << 20
 	smallRoom = 64 << 20
 	// largeRoom takes two of the largest bodies, each with the byte that finds its end.
-	largeRoom  = 2 * (MaxBody + 1)
-	largeGrace = 3 * time.Second
+	largeRoom = 2 * (MaxBody + 1)
+	// While others wait, a large body must come at largePace bytes a second,
+	// with largeSlack to spare.
+	largePace  = 8 << 20
+	largeSlack = time.Second / 2
 )
 
-// A lobby reads bodies into memory, since none may touch the disk. A small one
-// takes space as its bytes come. One that proves large moves to a room of its
-// own, where it takes all that it needs at once, so the small never wait for it.
+// A lobby reads bodies into memory, since none may touch the disk. One that
+// proves large moves to a room of its own, so the small never wait for it.
 type lobby struct{ small, large *room }
 
 func newLobby() lobby {
-	return lobby{small: &room{size: smallRoom}, large: &room{size: largeRoom, grace: largeGrace}}
+	patience := func(n int) time.Duration { return largeSlack + time.Duration(n)*time.Second/largePace }
+	return lobby{
+		small: &room{size: smallRoom},
+		large: &room{size: largeRoom, reserve: MaxBody + 1, patience: patience},
+	}
 }
 
 // read returns a request's body, or a refusal. Either way, the caller must call
@@ -56,7 +62,7 @@ func (l lobby) read(w http.ResponseWriter, r *http.Request) (body []byte, releas
 		if len(body) == cap(body) {
 			g, size := small, min(max(2*len(body), firstBuffer), most)
 			if size > smallBody {
-				g, size = large, most
+				g = large
 			}
 			if !g.take(ctx, size-g.held) {
 				return nil, release, tooBusy()

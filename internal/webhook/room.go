@@ -7,17 +7,25 @@ import (
 	"time"
 )
 
-// roomWait leaves time to answer before GitHub hangs up.
-const roomWait = 8 * time.Second
+const (
+	// roomWait leaves time to answer before GitHub hangs up.
+	roomWait = 8 * time.Second
+	// recheck is how often a guest who waits looks for others who are overdue.
+	recheck = 50 * time.Millisecond
+)
 
 // A room bounds the memory of the bodies in hand. Each must be held whole until
-// its signature is known, so anyone can take up space. When it runs out, the
-// bodies that have been arriving for longest are turned out: a real delivery
-// comes at once, and only a flood can displace it.
+// its signature is known, so anyone can take up space, though only as their
+// bytes come. When it runs out, bodies that are still arriving are turned out,
+// oldest first: a real delivery comes at once, and only a flood can displace it.
 type room struct {
 	size int
-	// grace is how long a body may be arriving before it can be turned out.
-	grace time.Duration
+	// reserve is kept for the oldest body that is arriving, so that bodies which
+	// wait for each other's space cannot all be stuck.
+	reserve int
+	// patience returns how long a guest has to fill n bytes before it can be
+	// turned out. Where it is nil, any guest can be, at any time.
+	patience func(n int) time.Duration
 
 	mu sync.Mutex
 	// used counts all bytes held, and leaving those of guests who were turned out.
@@ -33,7 +41,7 @@ type guest struct {
 	turnOut   func()
 	turnedOut bool
 	held      int
-	since     time.Time
+	safeUntil time.Time
 	place     *list.Element // nil unless the body is arriving
 }
 
@@ -50,7 +58,7 @@ func (g *guest) take(ctx context.Context, n int) bool {
 		}
 		select {
 		case <-freed:
-		case <-time.After(time.Second): // another's grace may have ended
+		case <-time.After(recheck):
 		case <-ctx.Done():
 		case <-timeout:
 			return false
@@ -67,26 +75,46 @@ func (g *guest) tryTake(n int) (freed <-chan struct{}, ok bool) {
 	if g.turnedOut {
 		return nil, false
 	}
-	if r.used+n <= r.size {
+	if r.fits(g, r.used+n) {
 		r.used, g.held = r.used+n, g.held+n
 		if g.place == nil {
-			g.since, g.place = time.Now(), r.arriving.PushBack(g)
+			g.place = r.arriving.PushBack(g)
+		}
+		if r.patience != nil {
+			g.safeUntil = time.Now().Add(r.patience(n))
 		}
 		return nil, true
 	}
-	for r.used-r.leaving+n > r.size && r.arriving.Len() > 0 {
-		oldest, _ := r.arriving.Front().Value.(*guest)
-		if time.Since(oldest.since) < r.grace {
-			break
-		}
-		oldest.unlist()
-		oldest.turnedOut, r.leaving = true, r.leaving+oldest.held
-		oldest.turnOut()
+	if r.patience != nil {
+		g.safeUntil = time.Now().Add(roomWait) // the wait is not its fault
 	}
+	r.clear(g, n)
 	if r.freed == nil {
 		r.freed = make(chan struct{})
 	}
 	return r.freed, false
+}
+
+// fits reports whether g may bring the bytes in use to total.
+func (r *room) fits(g *guest, total int) bool {
+	oldest := g
+	if front := r.arriving.Front(); front != nil {
+		oldest, _ = front.Value.(*guest)
+	}
+	return total <= r.size && (g == oldest || total-oldest.held <= r.size-r.reserve)
+}
+
+// clear turns out overdue guests until g will have n bytes once they have left.
+func (r *room) clear(g *guest, n int) {
+	now := time.Now()
+	for place := r.arriving.Front(); place != nil && !r.fits(g, r.used-r.leaving+n); {
+		other, _ := place.Value.(*guest)
+		if place = place.Next(); !now.Before(other.safeUntil) {
+			other.unlist()
+			other.turnedOut, r.leaving = true, r.leaving+other.held
+			other.turnOut()
+		}
+	}
 }
 
 // arrive marks the body as whole. From then on it keeps its bytes until it leaves.

@@ -139,7 +139,9 @@ func TestStalledSendersKeepNobodyOut(t *testing.T) {
 	}{
 		{name: "silent", senders: 1000, declared: webhook.MaxBody},
 		{name: "filling the room of the small", senders: 100, declared: 1<<20 - 1, sent: 1 << 19, turnedOut: true},
-		{name: "filling the room of the large", senders: 2, declared: webhook.MaxBody, sent: 2 << 20, turnedOut: true, longest: 3 * time.Second},
+		{name: "filling the room of the large", senders: 2, declared: webhook.MaxBody, sent: 17 << 20, turnedOut: true, longest: 2 * time.Second},
+		{name: "queueing for the room of the large", senders: 100, declared: webhook.MaxBody, sent: 1<<20 + 1, turnedOut: true, longest: 5 * time.Second},
+		{name: "stalling further in", senders: 40, declared: webhook.MaxBody, sent: 2<<20 + 1, turnedOut: true, longest: 7 * time.Second},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -179,15 +181,16 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 		h := webhook.New(secret, func(context.Context, desk.Delivery) (desk.Answer, error) {
 			defer inHand.Add(-1)
 			if n := inHand.Add(1); n > 2 {
-				t.Errorf("%d bodies of unknown length are in hand", n)
+				t.Errorf("%d of the largest bodies are in hand", n)
 			}
-			time.Sleep(4 * time.Second) // past the grace, which binds only those still arriving
+			time.Sleep(2 * time.Second) // past the patience, which binds only those still arriving
 			return desk.Answer{Status: desk.Accepted}, nil
 		}, slog.New(slog.DiscardHandler))
 		var senders sync.WaitGroup
-		for range 4 {
+		body := strings.Repeat("x", webhook.MaxBody)
+		for range 5 {
 			senders.Go(func() {
-				if code := serve(h, ofUnknownLength(signed(strings.Repeat("x", 2<<20)))).Code; code != 202 {
+				if code := serve(h, ofUnknownLength(signed(body))).Code; code != 202 {
 					t.Errorf("a large delivery got %d", code)
 				}
 			})
