@@ -9,6 +9,7 @@ import (
 	"docket/internal/escape"
 	"docket/internal/gitstore"
 	"docket/internal/history/shown"
+	"docket/internal/lineage"
 	"docket/internal/patch"
 )
 
@@ -23,7 +24,7 @@ const (
 const showCommand = "GIT_NO_LAZY_FETCH=1 git --no-pager -c core.fsmonitor=false -c log.showSignature=false show --no-textconv --no-ext-diff"
 
 // saveDiffs returns the diffs behind the first rows of some lists, which take turns.
-func saveDiffs(source *Source, side string, lists ...[]GuardRow) ([]Diff, error) {
+func saveDiffs(source *lineage.Source, side string, lists ...[]GuardRow) ([]Diff, error) {
 	var commits []*Commit
 	for i, more := 0, true; more; i++ {
 		more = false

@@ -9,6 +9,7 @@ import (
 
 	"docket/internal/history/inputs"
 	"docket/internal/history/shown"
+	"docket/internal/lineage"
 	"docket/internal/rank"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // A Fix is a commit with its place in the ranking of security fixes.
 type Fix struct {
-	CommitRef
+	lineage.CommitRef
 	Score      float64            `json:"score"`
 	Class      rank.Class         `json:"class"`
 	Reasons    []string           `json:"reasons"`
@@ -159,7 +160,7 @@ func (r *Report) fixRows(b *block) {
 	}
 	count := min(len(r.Fixes), openingFixes, b.cap)
 	for _, fix := range r.Fixes[:count] {
-		b.printf("%3.0f %s  [%s]", math.Floor(fix.Score), fix.line(), fix.Class)
+		b.printf("%3.0f %s  [%s]", math.Floor(fix.Score), commitLine(fix.CommitRef), fix.Class)
 		b.printf("    %s", shown.Text(strings.Join(fix.Reasons, "; ")))
 	}
 	if more := len(r.Fixes) - count; more > 0 {

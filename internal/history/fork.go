@@ -24,14 +24,14 @@ type Fork struct {
 	Contacted bool   `json:"contacted,omitzero"`
 
 	// The rest is set if the parent was read.
-	Head    *CommitRef `json:"head"`
-	Scope   Scope      `json:"scope"`
-	Shallow bool       `json:"shallow"`
-	ForkPoint
+	Head    *lineage.CommitRef `json:"head"`
+	Scope   lineage.Scope      `json:"scope"`
+	Shallow bool               `json:"shallow"`
+	lineage.ForkPoint
 	Announced []Announcement `json:"keyword_commits"`
 	// Guards lists those that the parent added or changed, absent ones first.
-	Guards []GuardRow `json:"guards"`
-	Unread []Unread   `json:"unread"`
+	Guards []GuardRow       `json:"guards"`
+	Unread []lineage.Unread `json:"unread"`
 }
 
 // Absent returns the parent's guards that the target lacks.
@@ -62,7 +62,7 @@ func (c *collector) compareWithParent(ctx context.Context, r *Report, imported g
 		defer remove()
 		dir, fork.Status = clone, "cloned (bare, temp dir, deleted on exit)"
 	}
-	parent, err := OpenSource(ctx, dir, "", c.ParentPaths)
+	parent, err := lineage.OpenSource(ctx, dir, "", c.ParentPaths)
 	if err != nil {
 		return fail("not used", err)
 	}
@@ -78,7 +78,7 @@ func (c *collector) compareWithParent(ctx context.Context, r *Report, imported g
 	return fork
 }
 
-func (c *collector) readParent(ctx context.Context, fork *Fork, parent *Source, own []*Commit, imported gitstore.ID) error {
+func (c *collector) readParent(ctx context.Context, fork *Fork, parent *lineage.Source, own []*Commit, imported gitstore.ID) error {
 	fork.Head, fork.Scope, fork.Shallow = new(refOf(parent.Pin)), parent.Scope, parent.Repo.Shallow()
 	ancestry := make([]*gitstore.Commit, len(own))
 	for i, commit := range own {
@@ -139,7 +139,7 @@ func laterImport(own []*Commit, imported gitstore.ID) string {
 
 // guardsAtPin holds the key of each guard in the target's scope, which ignores
 // layout, and the squeezed text of each line.
-func (c *collector) guardsAtPin(ctx context.Context) (map[string]bool, []Unread, error) {
+func (c *collector) guardsAtPin(ctx context.Context) (map[string]bool, []lineage.Unread, error) {
 	held := map[string]bool{}
 	scanner := c.guards.NewScanner()
 	unread, err := c.target.EachFile(ctx, c.target.Scope.Match, func(path string, content []byte) {

@@ -20,6 +20,7 @@ import (
 	"docket/internal/guard"
 	"docket/internal/history/auditmem"
 	"docket/internal/history/inputs"
+	"docket/internal/lineage"
 )
 
 // A RepositoryError reports a target that cannot be read.
@@ -33,7 +34,7 @@ type collector struct {
 	Options
 	guards   *guard.Set
 	keywords keywords
-	target   *Source
+	target   *lineage.Source
 }
 
 // Collect reads a target's history and inputs. It fails with a
@@ -78,7 +79,7 @@ func newCollector(ctx context.Context, opts Options) (*collector, error) {
 	if err != nil {
 		return nil, &cases.RefusedError{Err: err}
 	}
-	c.target, err = OpenSource(ctx, c.path(opts.Repo), opts.Pin, opts.Paths)
+	c.target, err = lineage.OpenSource(ctx, c.path(opts.Repo), opts.Pin, opts.Paths)
 	return c, blameRepository(err)
 }
 
@@ -99,7 +100,7 @@ func (c *collector) collect(ctx context.Context) (*Report, error) {
 		Version: FormatVersion, Target: c.target.Dir, Pin: c.target.Pin.ID, Scope: c.target.Scope,
 		Shallow: c.target.Repo.Shallow(), Offline: c.Offline, Limits: c.Limits, Keywords: c.keywords.String(),
 	}
-	var unreadAtPin []Unread
+	var unreadAtPin []lineage.Unread
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		if r.Provenance, unreadAtPin, err = c.provenance(groupCtx); err == nil {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"docket/internal/guard"
+	"docket/internal/lineage"
 )
 
 func announced(commits []*Commit) []Announcement {
@@ -72,7 +73,7 @@ func mostFirst(counts map[string]int) []Count {
 
 // guardRows returns the scored rows of some commits of a source, newest first.
 // A guard added by a commit above its size limit makes none.
-func guardRows(commits []*Commit, source *Source, limits Limits) []GuardRow {
+func guardRows(commits []*Commit, source *lineage.Source, limits Limits) []GuardRow {
 	most := 0
 	for _, commit := range commits {
 		most += len(commit.Rows)
@@ -80,7 +81,7 @@ func guardRows(commits []*Commit, source *Source, limits Limits) []GuardRow {
 	rows := make([]GuardRow, 0, most)
 	later := newHindsight(source, commits)
 	for i, commit := range commits {
-		var ref CommitRef
+		var ref lineage.CommitRef
 		if len(commit.Rows) > 0 {
 			ref = commit.Ref()
 		}

@@ -9,6 +9,7 @@ import (
 	"docket/internal/escape"
 	"docket/internal/history/inputs"
 	"docket/internal/history/shown"
+	"docket/internal/lineage"
 )
 
 const (
@@ -125,9 +126,13 @@ func list[T any](b *block, label string, rows []T, line func(T) string, searched
 	}
 }
 
-func (c CommitRef) line() string { return c.ID.Short() + " " + c.Date + " " + shown.Text(c.Subject) }
+func commitLine(c lineage.CommitRef) string {
+	return c.ID.Short() + " " + c.Date + " " + shown.Text(c.Subject)
+}
 
-func unreadLine(u Unread) string {
+func (a Announcement) line() string { return commitLine(a.CommitRef) }
+
+func unreadLine(u lineage.Unread) string {
 	return fmt.Sprintf("%s %s: %s", u.Commit.Short(), cmp.Or(shown.Text(u.Path), "(its tree)"), shown.Text(u.Reason))
 }
 
@@ -178,7 +183,7 @@ func (r *Report) announcedRows(b *block) {
 
 func (r *Report) revertRows(b *block) {
 	list(b, "", r.Reverts, func(row Revert) string {
-		return row.line() + "  -> reverts " + cmp.Or(row.Reverts[:min(len(row.Reverts), revertDigits)], "unknown")
+		return commitLine(row.CommitRef) + "  -> reverts " + cmp.Or(row.Reverts[:min(len(row.Reverts), revertDigits)], "unknown")
 	}, "no commit in the target paths says that it reverts another")
 }
 
@@ -212,9 +217,9 @@ func (r *Report) forkRows(b *block) {
 	case fork.Point == nil:
 		b.notFound("fork point: " + fork.Method)
 	default:
-		b.printf("fork point: %s — %s", CommitRef(*fork.Point).line(), fork.Method)
+		b.printf("fork point: %s — %s", commitLine(*fork.Point), fork.Method)
 	}
-	b.printf("parent head: %s", fork.Head.line())
+	b.printf("parent head: %s", commitLine(*fork.Head))
 	if fork.Discarded > 0 {
 		b.printf("note: merges recorded %d of the parent's commits without their code (-s ours); they count as not taken", fork.Discarded)
 	}
@@ -245,7 +250,7 @@ func (r *Report) provenanceRows(b *block) {
 	list(b, "configured remotes (strings from .git/config)", p.Remotes, func(remote Remote) string {
 		return "remote." + shown.Text(remote.Name) + ".url " + shown.Text(remote.URL)
 	}, "no remote is configured")
-	list(b, "first commits", p.FirstCommits, CommitRef.line, "no commits")
+	list(b, "first commits", p.FirstCommits, commitLine, "no commits")
 	list(b, "report-like files in the pinned tree", p.Reports, func(file ReportFile) string { return fileLine(file.Path, file.Link) },
 		"no .pdf or .md whose path mentions an audit, a post-mortem or an incident")
 	list(b, "auditor-skill outputs next to the target", slices.Concat(p.AuditReports, p.Incidents),

@@ -5,13 +5,13 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"docket/internal/gitstore"
 	"docket/internal/guard"
 	"docket/internal/history/shown"
+	"docket/internal/lineage"
 	"docket/internal/rank"
 )
 
@@ -32,18 +32,20 @@ type Commit struct {
 
 	// alarm is how much the message speaks of a vulnerability, from 0 to 100.
 	alarm  int
-	unread []Unread
+	unread []lineage.Unread
 }
 
 // Ref names the commit for a row.
-func (c *Commit) Ref() CommitRef { return refOf(c.Commit) }
+func (c *Commit) Ref() lineage.CommitRef { return refOf(c.Commit) }
 
-func refOf(c *gitstore.Commit) CommitRef {
-	return CommitRef{ID: c.ID, Date: c.Author.When.Format(time.DateOnly), Subject: shown.URLs(c.Subject())}
+func refOf(c *gitstore.Commit) lineage.CommitRef {
+	ref := lineage.RefOf(c)
+	ref.Subject = shown.URLs(ref.Subject)
+	return ref
 }
 
 // mine makes the one pass over the files that some commits changed.
-func (c *collector) mine(ctx context.Context, source *Source, log gitstore.Commits) ([]*Commit, error) {
+func (c *collector) mine(ctx context.Context, source *lineage.Source, log gitstore.Commits) ([]*Commit, error) {
 	scored, err := rank.MineFrom(ctx, source.Repo, log, rank.Options{
 		Scope: source.Scope, KeepGenerated: !source.Scope.SourceOnly, Guards: c.guards, Workers: c.Workers,
 	})
@@ -61,7 +63,7 @@ func (c *collector) mine(ctx context.Context, source *Source, log gitstore.Commi
 			commit.Keyword, commit.alarm = c.keywords.read(commit.Message)
 		}
 		if gitstore.Skippable(err) {
-			commit.unread, err = append(commit.unread, Unread{Commit: commit.ID, Reason: err.Error()}), nil
+			commit.unread, err = append(commit.unread, lineage.Unread{Commit: commit.ID, Reason: err.Error()}), nil
 		}
 		return err
 	})
@@ -74,7 +76,7 @@ func summarize(scored *rank.Commit) *Commit {
 		return commit
 	}
 	for _, unread := range scored.Unread {
-		commit.unread = append(commit.unread, Unread{Commit: commit.ID, Path: unread.Path, Reason: unread.Err.Error()})
+		commit.unread = append(commit.unread, lineage.Unread{Commit: commit.ID, Path: unread.Path, Reason: unread.Err.Error()})
 	}
 	commit.Changes = make([]gitstore.Change, len(scored.Files))
 	for i, file := range scored.Files {
@@ -86,7 +88,7 @@ func summarize(scored *rank.Commit) *Commit {
 }
 
 // differsFromParents is git's rule for listing a merge under some paths.
-func differsFromParents(ctx context.Context, reader *gitstore.Reader, merge *gitstore.Commit, scope Scope) (bool, error) {
+func differsFromParents(ctx context.Context, reader *gitstore.Reader, merge *gitstore.Commit, scope lineage.Scope) (bool, error) {
 	// The last parent is the likeliest to be equal.
 	for _, id := range slices.Backward(merge.Parents) {
 		parent, err := reader.Commit(id)
@@ -102,7 +104,7 @@ func differsFromParents(ctx context.Context, reader *gitstore.Reader, merge *git
 
 // inParallel calls work for each index below n. Each goroutine has a reader of
 // its own and one run of indexes, whose objects tend to share their deltas.
-func (c *collector) inParallel(ctx context.Context, source *Source, n int, work func(*gitstore.Reader, int) error) error {
+func (c *collector) inParallel(ctx context.Context, source *lineage.Source, n int, work func(*gitstore.Reader, int) error) error {
 	workers := cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range workers {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"docket/internal/guard"
+	"docket/internal/lineage"
 	"docket/internal/symbols"
 )
 
@@ -103,7 +104,7 @@ const (
 	fixAlarm = 35 // from which a commit is likely a security fix
 )
 
-func newHindsight(source *Source, commits []*Commit) *hindsight {
+func newHindsight(source *lineage.Source, commits []*Commit) *hindsight {
 	h := &hindsight{
 		atPin: make(map[string]string, len(source.Files)), readded: map[string]bool{}, superseded: map[guardInFile]bool{},
 		reverted: map[string]bool{}, fixes: map[guardInFile]bool{},

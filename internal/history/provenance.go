@@ -13,6 +13,7 @@ import (
 	"docket/internal/gitstore"
 	"docket/internal/history/inputs"
 	"docket/internal/history/shown"
+	"docket/internal/lineage"
 )
 
 const (
@@ -24,14 +25,14 @@ const (
 // Provenance holds the signs of where a target's code came from. Its URLs are
 // masked, and are never visited.
 type Provenance struct {
-	ForkPhrases  []Match            `json:"fork_phrases"`
-	SecurityTxt  []Match            `json:"security_txt"`
-	ProgramIDs   []Match            `json:"declare_id"`
-	Remotes      []Remote           `json:"remotes"`
-	FirstCommits []CommitRef        `json:"first_commits"` // oldest first
-	Reports      []ReportFile       `json:"reports"`       // in reverse order of name, which tends to be newest first
-	AuditReports []inputs.Neighbour `json:"audit_reports"`
-	Incidents    []inputs.Neighbour `json:"incident_files"`
+	ForkPhrases  []Match             `json:"fork_phrases"`
+	SecurityTxt  []Match             `json:"security_txt"`
+	ProgramIDs   []Match             `json:"declare_id"`
+	Remotes      []Remote            `json:"remotes"`
+	FirstCommits []lineage.CommitRef `json:"first_commits"` // oldest first
+	Reports      []ReportFile        `json:"reports"`       // in reverse order of name, which tends to be newest first
+	AuditReports []inputs.Neighbour  `json:"audit_reports"`
+	Incidents    []inputs.Neighbour  `json:"incident_files"`
 
 	// foreignSource marks a declared source URL that is none of the remotes.
 	foreignSource bool
@@ -136,7 +137,7 @@ func (s search) appendMatches(matches []Match, file string, content, lower []byt
 }
 
 // provenance reads the pinned tree. It leaves FirstCommits to the pass over history.
-func (c *collector) provenance(ctx context.Context) (Provenance, []Unread, error) {
+func (c *collector) provenance(ctx context.Context) (Provenance, []lineage.Unread, error) {
 	p := Provenance{AuditReports: inputs.AuditReports(c.target.Dir), Incidents: inputs.IncidentFiles(c.target.Dir)}
 	unread, err := c.target.EachFile(ctx, func(file string) bool {
 		lower := strings.ToLower(file)

@@ -8,6 +8,7 @@ import (
 	"docket/internal/history/auditmem"
 	"docket/internal/history/inputs"
 	"docket/internal/history/shown"
+	"docket/internal/lineage"
 )
 
 // FormatVersion is the version of history.json. Adding a field keeps it.
@@ -16,18 +17,18 @@ const FormatVersion = 1
 // A Report is all that one run found. Its JSON form is history.json. No list in
 // it is capped, and each is in the order of history.md.
 type Report struct {
-	Version  int         `json:"version"`
-	Target   string      `json:"target"`
-	Pin      gitstore.ID `json:"pin"`
-	Scope    Scope       `json:"scope"`
-	Offline  bool        `json:"offline"`
-	Limits   Limits      `json:"limits"`
-	Keywords string      `json:"keywords"`
+	Version  int           `json:"version"`
+	Target   string        `json:"target"`
+	Pin      gitstore.ID   `json:"pin"`
+	Scope    lineage.Scope `json:"scope"`
+	Offline  bool          `json:"offline"`
+	Limits   Limits        `json:"limits"`
+	Keywords string        `json:"keywords"`
 
-	Shallow        bool     `json:"shallow"`
-	CommitsInScope int      `json:"commits_in_scope"`
-	Triggers       Triggers `json:"triggers"`
-	Unread         []Unread `json:"unread"`
+	Shallow        bool             `json:"shallow"`
+	CommitsInScope int              `json:"commits_in_scope"`
+	Triggers       Triggers         `json:"triggers"`
+	Unread         []lineage.Unread `json:"unread"`
 
 	Fixes      []Fix          `json:"likely_fixes"`
 	Announced  []Announcement `json:"keyword_commits"`
@@ -46,13 +47,13 @@ type Report struct {
 
 // An Announcement is a commit whose message matches a keyword.
 type Announcement struct {
-	CommitRef
+	lineage.CommitRef
 	Score int `json:"score"`
 }
 
 // A Revert is a commit that says it undoes another.
 type Revert struct {
-	CommitRef
+	lineage.CommitRef
 	Reverts string `json:"reverts"` // an id as the message gives it, or ""
 	Score   int    `json:"score"`
 }
@@ -70,7 +71,7 @@ const (
 
 // A GuardRow is the net effect of one commit on one guard.
 type GuardRow struct {
-	CommitRef
+	lineage.CommitRef
 	Tag   Tag       `json:"tag"`
 	Guard guard.Row `json:"guard"`
 	// Size is the commit's added and removed lines in scope.

@@ -8,6 +8,7 @@ import (
 	"docket/internal/fork"
 	"docket/internal/history"
 	"docket/internal/history/shown"
+	"docket/internal/lineage"
 	"docket/internal/rank"
 	"docket/internal/threat"
 	"docket/internal/threat/surface"
@@ -20,7 +21,7 @@ func commitsToCheck(parent *history.Fork) []string {
 	if parent == nil {
 		return nil
 	}
-	var refs []history.CommitRef
+	var refs []lineage.CommitRef
 	for _, row := range parent.Absent() {
 		refs = append(refs, row.CommitRef)
 	}
