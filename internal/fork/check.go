@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha1" //nolint:gosec // git names blobs by it
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -282,9 +284,15 @@ func isSource(path string, content []byte) bool {
 	return len(content) <= maxFileSize && !gitstore.IsBinary(content) && symbols.RoleOfFile(path, content) != symbols.Generated
 }
 
-// blobID returns the name that git gives to some content.
-func blobID(content []byte) gitstore.ID {
-	sum := sha1.Sum(append(fmt.Appendf(nil, "blob %d\x00", len(content)), content...)) //nolint:gosec // see the import
-	id, _ := gitstore.ParseID(fmt.Sprintf("%x", sum))                                  // forty digits always parse
+// blobID returns the name that git gives to some content, in a repository whose
+// ids are like the given one.
+func blobID(content []byte, like gitstore.ID) gitstore.ID {
+	hash := sha256.New()
+	if len(like.String()) == 2*sha1.Size {
+		hash = sha1.New() //nolint:gosec // see the import
+	}
+	fmt.Fprintf(hash, "blob %d\x00", len(content))
+	hash.Write(content)
+	id, _ := gitstore.ParseID(hex.EncodeToString(hash.Sum(nil))) // either length parses
 	return id
 }

@@ -173,7 +173,7 @@ func (p *Pair) findPointByFiles(ctx context.Context) error {
 			continue
 		}
 		if content, err := p.Fork.ReadFile(file.Path); err == nil && len(content) > 0 {
-			blobs[blobID(content)] = true
+			blobs[blobID(content, p.Parent.Pin.ID)] = true
 		}
 	}
 	log, err := p.Parent.Repo.Log(ctx, []gitstore.ID{p.Parent.Pin.ID}, nil)

@@ -164,6 +164,34 @@ func TestHistoryIsEvidence(t *testing.T) {
 	}
 }
 
+func TestAnInheritedFixDoesNotVouchForItsSequel(t *testing.T) {
+	parent := gittest.New(t)
+	parent.Commit("Start", gittest.Files{"frame.c": flawed})
+	parent.Commit("Prepare for CVE-2024-1234", gittest.Files{"add.c": other})
+	child := parent.Clone()
+	child.Commit("Rewrite", gittest.Files{"frame.c": other})
+	sequel := parent.Commit(fixTitle, gittest.Files{"frame.c": fixed})
+	findings, err := open(t, fork.Options{Repo: child.Dir, Parent: parent.Dir}).Check(t.Context(), fork.Choice{Commits: []string{sequel}})
+	if err != nil || findings[0].Status != fork.NotApplicable {
+		t.Errorf("got %+v, %v", findings, err)
+	}
+}
+
+func TestAPlainFolderFindsItsPoint(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "frame.c"), []byte(flawed), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, format := range []string{"sha1", "sha256"} {
+		parent := gittest.New(t, "--object-format="+format)
+		start := parent.Commit("Start", gittest.Files{"frame.c": flawed})
+		parent.Commit(fixTitle, gittest.Files{"frame.c": fixed})
+		if pair := open(t, fork.Options{Repo: folder, Parent: parent.Dir}); pair.Base().String() != start {
+			t.Errorf("%s: the base is %s: %s", format, pair.Base(), pair.Method)
+		}
+	}
+}
+
 func TestAPlainFolder(t *testing.T) {
 	parent := gittest.New(t)
 	parent.Commit("Start", gittest.Files{"frame.c": flawed})

@@ -44,7 +44,10 @@ func newTrail(p *Pair) *trail {
 		if untaken[commit.ID] {
 			continue
 		}
-		if t.inherited[commit.ID] = p.sharesHistory(); t.ownPast {
+		t.inherited[commit.ID] = p.sharesHistory()
+		// A first, incomplete fix that the fork inherited says nothing of the next one
+		// for the same advisory.
+		if t.ownPast || p.Taken[commit.ID] {
 			continue
 		}
 		t.twins[signature(commit)] = commit.ID

@@ -23,6 +23,8 @@ type ForkPoint struct {
 	Discarded int `json:"discarded,omitzero"`
 	// Imported is the commit whose files were looked for, if no history is shared.
 	Imported gitstore.ID `json:"-"`
+	// Taken holds the parent's commits that are in the target's own history.
+	Taken map[gitstore.ID]bool `json:"-"`
 	// Untaken lists the ancestors of the parent's pin that the target has not
 	// taken over, newest first.
 	Untaken []*gitstore.Commit `json:"-"`
@@ -46,7 +48,7 @@ func FindForkPoint(ctx context.Context, target, parent *Source, ancestry []*gits
 	for _, commit := range all {
 		inParent[commit.ID] = true
 	}
-	point, taken, err := sharedPoint(ctx, target, ancestry, inParent)
+	point, err := sharedPoint(ctx, target, ancestry, inParent)
 	if err != nil {
 		return point, err
 	}
@@ -61,7 +63,7 @@ func FindForkPoint(ctx context.Context, target, parent *Source, ancestry []*gits
 		exclude = []gitstore.ID{point.Point.ID}
 	}
 	point.Untaken, err = parent.Repo.Log(ctx, []gitstore.ID{parent.Pin.ID}, exclude)
-	point.Untaken = slices.DeleteFunc(point.Untaken, func(c *gitstore.Commit) bool { return taken[c.ID] })
+	point.Untaken = slices.DeleteFunc(point.Untaken, func(c *gitstore.Commit) bool { return point.Taken[c.ID] })
 	return point, err
 }
 
@@ -78,8 +80,8 @@ func (s *Source) tips(ctx context.Context) ([]gitstore.ID, error) {
 	return tips, err
 }
 
-// sharedPoint also returns the parent's commits that the target took over.
-func sharedPoint(ctx context.Context, target *Source, ancestry []*gitstore.Commit, inParent idSet) (ForkPoint, idSet, error) {
+// sharedPoint has no Point if the target took over none of the parent's commits.
+func sharedPoint(ctx context.Context, target *Source, ancestry []*gitstore.Commit, inParent idSet) (ForkPoint, error) {
 	byID := make(map[gitstore.ID]*gitstore.Commit, len(ancestry))
 	taken := idSet{}
 	for _, commit := range ancestry {
@@ -95,16 +97,16 @@ func sharedPoint(ctx context.Context, target *Source, ancestry []*gitstore.Commi
 		}
 		recorded, err := target.Repo.Log(ctx, merge.Parents[1:], merge.Parents[:1])
 		if err != nil {
-			return ForkPoint{}, nil, err
+			return ForkPoint{}, err
 		}
 		for _, commit := range recorded {
 			delete(taken, commit.ID)
 		}
 	}
-	point := ForkPoint{Discarded: shared - len(taken)}
+	point := ForkPoint{Taken: taken, Discarded: shared - len(taken)}
 	newest := slices.IndexFunc(ancestry, func(c *gitstore.Commit) bool { return taken[c.ID] })
 	if newest < 0 {
-		return point, taken, nil
+		return point, nil
 	}
 	point.Point, point.Method = new(RefOf(ancestry[newest])), "shared history"
 	line := ancestry[0]
@@ -118,7 +120,7 @@ func sharedPoint(ctx context.Context, target *Source, ancestry []*gitstore.Commi
 		point.FirstLeft = new(RefOf(line))
 		point.Method += fmt.Sprintf(", last merged; the first-parent line left the parent at %s %s", line.ID.Short(), point.FirstLeft.Date)
 	}
-	return point, taken, nil
+	return point, nil
 }
 
 // copiedPoint looks for the imported files among the parent's commits.
