@@ -89,7 +89,9 @@ type pass struct {
 	Outcome
 	repo      *gitstore.Repo
 	last, now cursor
-	guards    *guard.Set
+	// lastParent lags behind last after a pass that did not read the parent.
+	lastParent parentCursor
+	guards     *guard.Set
 
 	history    *History // nil until something is new
 	parentRead bool

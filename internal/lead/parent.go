@@ -30,6 +30,7 @@ func (p *pass) parentDue(ctx context.Context, r ledger.Reader) (bool, error) {
 		return false, nil
 	}
 	last, err := parentCursors.Get(ctx, r, own)
+	p.lastParent = last
 	if err != nil || last.Settings != p.now.ParentSettings || p.last.ParentSettings != p.now.ParentSettings {
 		return true, err
 	}
@@ -90,7 +91,7 @@ func inherited(f fork.Finding) bool { return f.TakenBy == f.ID }
 // inherited, unless either history was rewritten. It returns the others too.
 func (p *pass) resumeParent(ctx context.Context, pair *fork.Pair) (choice fork.Choice, kept []fork.Finding) {
 	last := p.history.Fork
-	if last == nil || !descends(ctx, pair.Parent.Repo, last.ParentHead, pair.Parent.Pin.ID) || !descends(ctx, p.repo, p.last.Head, p.now.Head) {
+	if last == nil || !descends(ctx, pair.Parent.Repo, last.ParentHead, pair.Parent.Pin.ID) || !descends(ctx, p.repo, p.lastParent.Head, p.now.Head) {
 		return fork.Choice{}, nil
 	}
 	choice.After = last.ParentHead
