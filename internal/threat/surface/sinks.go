@@ -75,7 +75,7 @@ func (m *Map) outbound(files []*file) {
 				asset := s.asset
 				asset.At = at
 				m.join(from, &Crossing{Kind: Call, What: s.what, Names: []string{fn.Name + ": " + c.String()}, At: at,
-					Checks: checks(s.protects(fn, c)), Class: s.class, Asset: m.hold(asset), Entries: entries})
+					Checks: checks(s.protects(fn, c)), Class: s.class, Asset: m.hold(asset), Entries: slices.Clone(entries)})
 			}
 		}
 	}

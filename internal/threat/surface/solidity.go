@@ -87,7 +87,10 @@ func (m *Map) contractArguments(entries []*Entry) {
 func (m *Map) join(from int, c *Crossing) {
 	for _, other := range m.Crossings[from:] {
 		if other.What == c.What && (len(other.Checks) == 0) == (len(c.Checks) == 0) {
-			other.Names, other.Entries = appendNew(other.Names, c.Names[0]), appendNew(other.Entries, c.Entries[0])
+			other.Names = appendNew(other.Names, c.Names[0])
+			for _, e := range c.Entries {
+				other.Entries = appendNew(other.Entries, e)
+			}
 			for _, check := range c.Checks {
 				other.Checks = appendNew(other.Checks, check)
 			}

@@ -176,6 +176,31 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestJoinedCrossingKeepsEveryEntry(t *testing.T) {
+	m := find(t, "web.go", `package web
+func routes(e *echo.Echo) {
+	e.GET("/backup", backup, requireAdmin)
+	e.GET("/logs", logs, requireAdmin)
+	e.GET("/avatar", avatar)
+}
+func backup(c echo.Context) error { return os.Remove(c.Param("name")) }
+func logs(c echo.Context) error { return send(c.Param("name")) }
+func avatar(c echo.Context) error { return send(c.Param("name")) }
+func send(name string) error { return os.Open(name) }
+`)
+	var reaching []string
+	for _, c := range m.Crossings {
+		for _, e := range c.Entries {
+			if c.Kind == surface.Call {
+				reaching = append(reaching, e.Name)
+			}
+		}
+	}
+	if want := []string{"GET /backup", "GET /logs", "GET /avatar"}; !slices.Equal(reaching, want) {
+		t.Errorf("the files are opened from %q, want %q", reaching, want)
+	}
+}
+
 func TestUncitablePathIsListed(t *testing.T) {
 	if m := find(t, "a|b.py", pythonApp); len(m.Entries) != 0 || len(m.Unread) != 1 {
 		t.Errorf("got %d entries, and %q unread", len(m.Entries), m.Unread)
