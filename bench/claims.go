@@ -59,7 +59,6 @@ func claimsCommand() *cobra.Command {
 	add("files REPOSITORY FILE...", "Check reports in files named SORT/DATE-NAME, of which the sort \"valid\" should hold", t.files)
 	add("planted REPOSITORY", "Check reports made from the real code, with and without a planted error",
 		func(ctx context.Context, _ []string) error { return t.planted(ctx, seed) })
-	root.AddCommand(claimSpeedCommand())
 	return root
 }
 

@@ -2,12 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -17,10 +14,6 @@ const (
 	topShare = 0.05 // of a project's commits, in which its fixes are looked for
 	folds    = 6
 )
-
-func fixesCommands() []*cobra.Command {
-	return []*cobra.Command{fixesAccuracyCommand(), fixesTrainCommand(), fixesSpeedCommand()}
-}
 
 // corpusCommand makes a command that works on labels and clones.
 func corpusCommand(name, short string, run func(*corpus, io.Writer) error) *cobra.Command {
@@ -168,50 +161,4 @@ func printFixResults(w io.Writer, results []fixResult, misses bool) error {
 		}
 	}
 	return table.Flush()
-}
-
-func fixesSpeedCommand() *cobra.Command {
-	var runs int
-	cmd := &cobra.Command{
-		Use:   "fixes-speed REPOSITORY...",
-		Short: "Time docket fixes beside docket history",
-		Args:  cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			repos, err := absolute(args)
-			if err != nil {
-				return err
-			}
-			return withRig(cmd.Context(), func(r *rig) error {
-				for _, repo := range repos {
-					if err := timeFixes(cmd.Context(), r, repo, max(1, runs), cmd.OutOrStdout()); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
-		},
-	}
-	cmd.Flags().IntVar(&runs, "runs", 3, "runs of each command, of which the median counts")
-	return cmd
-}
-
-func timeFixes(ctx context.Context, r *rig, repo string, runs int, w io.Writer) error {
-	fmt.Fprintln(w, repo)
-	base, err := median(runs, func(run int) (cost, error) {
-		return r.time(ctx, r.docket, "history", "--offline", "--repo", repo, "--out", filepath.Join(r.dir, "run"+strconv.Itoa(run)))
-	})
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(w, "  history           %s\n", base)
-	for _, limit := range []string{"20", "0"} {
-		c, err := median(runs, func(int) (cost, error) {
-			return r.time(ctx, r.docket, "fixes", "--json", "--repo", repo, "--limit", limit)
-		})
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(w, "  fixes --limit %-3s %s  %.2f times the wall, %.2f the CPU\n", limit, c, c.wall.Seconds()/base.wall.Seconds(), c.cpu.Seconds()/base.cpu.Seconds())
-	}
-	return nil
 }

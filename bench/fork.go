@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,10 +12,6 @@ import (
 
 	"docket/internal/fork"
 )
-
-func forkCommands() []*cobra.Command {
-	return []*cobra.Command{forkPairsCommand(), forkReplayCommand(), leadsCommand()}
-}
 
 func forkPairsCommand() *cobra.Command {
 	var only []string
@@ -67,42 +62,4 @@ func checkLabel(ctx context.Context, row map[string]string, clones string, count
 		fmt.Fprintf(w, "%s %s: %s, not %s: %s\n", row["fork"], got.ID.Short(), got.Status, want, strings.Join(got.Reasons, "; "))
 	}
 	return nil
-}
-
-func leadsCommand() *cobra.Command {
-	const runs = 9
-	return &cobra.Command{
-		Use:   "leads REPOSITORY",
-		Short: "Time what a repository adds to a first run, and to a run with no new commit",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return withRig(cmd.Context(), func(r *rig) error {
-				dir, err := os.MkdirTemp("", "docket-leads-")
-				if err != nil {
-					return err
-				}
-				defer os.RemoveAll(dir)
-				clone, plain := filepath.Join(dir, "clone"), filepath.Join(dir, "plain")
-				if _, err := r.time(cmd.Context(), "git", "clone", "--quiet", "--no-checkout", "--no-local", args[0], clone); err != nil {
-					return err
-				}
-				if err := os.Mkdir(plain, 0o700); err != nil {
-					return err
-				}
-				for _, workspace := range []string{plain, clone} {
-					run := func(int) (cost, error) { return r.time(cmd.Context(), r.docket, "-C", workspace, "run") }
-					first, err := run(0)
-					if err != nil {
-						return err
-					}
-					again, err := median(runs, run)
-					if err != nil {
-						return err
-					}
-					fmt.Fprintf(cmd.OutOrStdout(), "%s: first run %s; again %s\n", filepath.Base(workspace), first, again)
-				}
-				return nil
-			})
-		},
-	}
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func historyCommands() []*cobra.Command { return []*cobra.Command{historyCommand()} }
-
 type historyBench struct {
 	paths               []string
 	runs                int

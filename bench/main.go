@@ -20,26 +20,21 @@ func main() {
 		Short:        "Measure docket's speed and accuracy",
 		SilenceUsage: true,
 	}
-	root.AddCommand(historyCommands()...)
-	root.AddCommand(fixesCommands()...)
-	root.AddCommand(forkCommands()...)
-	root.AddCommand(packetCommands()...)
-	root.AddCommand(disclosureCommands()...)
-	root.AddCommand(webhookCommands()...)
 	root.AddCommand(
+		surveyCommand(),
 		faultsCommand(),
-		guardsCommand(),
-		claimsCommand(),
-		threatCommand(),
-		scopeAccuracyCommand(),
 		scopeSpeedCommand(),
-		runCommand(),
-		deskCommand(),
-		webCommand(),
-		apiCommand(),
-		intakeCommand(),
-		duplicatesCommand(),
+		historyCommand(),
 		gitstoreCommand(),
+		guardsCommand(),
+		scopeAccuracyCommand(),
+		fixesAccuracyCommand(),
+		fixesTrainCommand(),
+		forkPairsCommand(),
+		forkReplayCommand(),
+		claimsCommand(),
+		duplicatesCommand(),
+		threatCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := root.ExecuteContext(ctx)

@@ -46,25 +46,27 @@ func (c cost) String() string {
 	return fmt.Sprintf("%9.1f ms wall %9.1f ms CPU %6d MB", c.wall.Seconds()*1000, c.cpu.Seconds()*1000, c.peakBytes>>20)
 }
 
-// time runs a program in the rig's folder and discards its standard output.
+// program returns a command that runs in the rig's folder.
+func (r *rig) program(ctx context.Context, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir, cmd.Env = r.dir, r.env
+	return cmd
+}
+
+// time runs a program and discards its standard output.
 func (r *rig) time(ctx context.Context, program string, args ...string) (cost, error) {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = r.dir, r.env, &stderr
+	cmd := r.program(ctx, program, args...)
+	cmd.Stderr = &stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
-	return costOf(cmd, time.Since(start)), nil
-}
-
-// costOf returns the cost of a process that has ended.
-func costOf(cmd *exec.Cmd, wall time.Duration) cost {
-	c := cost{wall: wall, cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	c := cost{wall: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 		c.peakBytes = usage.Maxrss << 10 // Linux counts it in KiB
 	}
-	return c
+	return c, nil
 }
 
 // median measures something several times, and returns the run in the middle.

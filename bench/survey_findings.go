@@ -9,76 +9,38 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/spf13/cobra"
 )
 
-func packetCommands() []*cobra.Command {
-	var findings, passes, runs int
-	var scales []int
-	var formats []string
-	cmd := &cobra.Command{
-		Use:   "packet [SARIF...]",
-		Short: "Time the packet of a generated review at each scale, and of SARIF files",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			scans, err := absolute(args)
-			if err != nil {
-				return err
-			}
-			return withRig(cmd.Context(), func(r *rig) error {
-				for _, scale := range scales {
-					if err := timeReview(cmd.Context(), r, findings*scale, passes, runs, formats); err != nil {
-						return err
-					}
-				}
-				if len(scans) == 0 {
-					return nil
-				}
-				fmt.Printf("%d SARIF files\n", len(scans))
-				return timeDocket(cmd.Context(), r, "packet", runs, append([]string{"packet"}, scans...)...)
-			})
-		},
-	}
-	cmd.Flags().IntVar(&findings, "findings", 10_000, "finding files at scale 1")
-	cmd.Flags().IntVar(&passes, "passes", 20, "passes that they are spread over")
-	cmd.Flags().IntVar(&runs, "runs", 3, "runs to take the median of")
-	cmd.Flags().IntSliceVar(&scales, "scales", []int{1, 10}, "multiples of the findings")
-	cmd.Flags().StringSliceVar(&formats, "formats", []string{"markdown", "html", "sarif", "csv", "json"}, "formats to time")
-	return []*cobra.Command{cmd}
-}
-
-func timeReview(ctx context.Context, r *rig, findings, passes, runs int, formats []string) error {
-	dir := filepath.Join(r.dir, fmt.Sprint("review-", findings))
-	size, err := writeReview(filepath.Join(dir, "workspace"), findings, passes)
-	if err != nil {
-		return err
-	}
-	fmt.Printf("%d findings over %d passes, %d MB\n", findings, passes, size>>20)
-	floor, err := median(runs, func(int) (cost, error) {
-		return r.time(ctx, "find", dir, "-name", "*.json", "-exec", "cat", "{}", "+")
+// timeFindings times a review of 20 passes, as files and then as cases.
+func (v *visit) timeFindings(ctx context.Context) error {
+	const passes = 20
+	v.step(func() error { return writeReview(filepath.Join(v.dir, "workspace"), v.findings, passes) })
+	v.measure("`find` and `cat` on the files", noDoor, maxCalls, func(int) (cost, error) {
+		return v.time(ctx, "find", "workspace", "-name", "*.json", "-exec", "cat", "{}", "+")
 	})
-	if err != nil {
-		return err
-	}
-	fmt.Printf("  %-10s %s\n", "find, cat", floor)
-	for _, format := range formats {
-		if err := timeDocket(ctx, r, format, runs, "-C", dir, "packet", "--format", format); err != nil {
-			return err
-		}
-	}
-	return os.RemoveAll(dir)
-}
+	v.command(ctx, "packet of the files: Markdown", "packet")
+	v.command(ctx, "packet of the files: HTML", "packet", "--format", "html")
+	v.command(ctx, "packet of the files: SARIF", "packet", "--format", "sarif", "--output", "scan.sarif")
+	v.command(ctx, "packet of that SARIF", "packet", "scan.sarif", "--output", "-")
 
-func timeDocket(ctx context.Context, r *rig, label string, runs int, args ...string) error {
-	c, err := median(runs, func(int) (cost, error) { return r.time(ctx, r.docket, args...) })
-	if err == nil {
-		fmt.Printf("  %-10s %s\n", label, c)
-	}
-	return err
+	v.once(ctx, "`run` that imports them", "run")
+	v.command(ctx, "`run` with nothing new", "run")
+	v.command(ctx, "packet of the ledger", "packet", "--ledger", "--output", "-")
+	v.configure("confidential: {allow: [mcp]}")
+	v.serve(ctx, func(s *server) {
+		s.get(ctx, "packet of the ledger", "/packets/html")
+		s.get(ctx, "packet of the ledger", apiRoot+"packets/markdown")
+		s.get(ctx, "list of packets", "/packets")
+	})
+	v.connect(ctx, func(a agent) {
+		a.call(ctx, "one finding's packet", "packet", arguments{"finding": "D-1"})
+	})
+	return nil
 }
 
 // writeReview writes a review in which a fifth of each pass repeats the one before,
 // so that most files hold a bug that the packet must show in full.
-func writeReview(dir string, findings, passes int) (size int, err error) {
+func writeReview(dir string, findings, passes int) error {
 	random := rand.New(rand.NewPCG(1, 2))
 	perPass := findings / passes
 	for pass := 1; pass <= passes; pass++ {
@@ -87,7 +49,7 @@ func writeReview(dir string, findings, passes int) (size int, err error) {
 			folder = filepath.Join(dir, "findings")
 		}
 		if err := os.MkdirAll(folder, 0o700); err != nil {
-			return 0, err
+			return err
 		}
 		for i := range perPass {
 			bug := (pass-1)*perPass*4/5 + i
@@ -96,12 +58,11 @@ func writeReview(dir string, findings, passes int) (size int, err error) {
 				err = os.WriteFile(filepath.Join(folder, fmt.Sprint(bug, ".json")), content, 0o600)
 			}
 			if err != nil {
-				return 0, err
+				return err
 			}
-			size += len(content)
 		}
 	}
-	return size, os.WriteFile(filepath.Join(dir, ".mantis_state.json"), fmt.Appendf(nil, `{"pass_number": %d}`, passes), 0o600)
+	return os.WriteFile(filepath.Join(dir, ".mantis_state.json"), fmt.Appendf(nil, `{"pass_number": %d}`, passes), 0o600)
 }
 
 func madeUpFinding(random *rand.Rand, bug, pass int) map[string]any {

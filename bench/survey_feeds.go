@@ -1,0 +1,106 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+
+	"docket/internal/feed"
+	"docket/internal/vuln"
+)
+
+// timeFeeds times the classifying of whole feed files, and a watch with keywords.
+func (v *visit) timeFeeds(ctx context.Context) error {
+	files, records, err := filesHolding(ctx, v.feeds, v.records)
+	if err != nil {
+		return err
+	}
+	v.note("records in the files", noDoor, fmt.Sprint(records))
+	v.command(ctx, "classify the files", append([]string{"scope", "--json"}, files...)...)
+
+	v.step(func() error { return v.writeFeed(ctx, v.records) })
+	v.configure("watch: {feeds: [feed.jsonl], keywords: [apache, kernel, php]}")
+	v.once(ctx, "first `run`, with keywords", "run")
+	v.command(ctx, "`run` with nothing new", "run")
+	v.command(ctx, "replay the decisions", "scope", "--replay")
+
+	const description = "SQL injection in the search form"
+	v.serve(ctx, func(s *server) {
+		s.get(ctx, "classify a text", apiRoot+"scope?description="+url.QueryEscape(description))
+	})
+	v.connect(ctx, func(a agent) {
+		a.call(ctx, "classify a text", "scope", arguments{"description": description})
+		a.call(ctx, "classify a file of plain records", "scope", arguments{"file": "feed.jsonl"})
+	})
+	return nil
+}
+
+// cycle yields each record of some feeds with its file's number in the round,
+// over and over.
+func cycle(ctx context.Context, feeds []string, failed *error) iter.Seq2[int, vuln.Record] {
+	return func(yield func(int, vuln.Record) bool) {
+		for n, empty := 0, true; ; n++ {
+			if n == len(feeds) && empty {
+				*failed = errors.New("the feeds hold no record")
+				return
+			}
+			for batch, err := range feed.ReadFile(ctx, feeds[n%len(feeds)], feed.TextOnly()) {
+				if *failed = err; err != nil {
+					return
+				}
+				for _, record := range batch.Records {
+					if empty = false; !yield(n, record) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// filesHolding repeats the feeds until they hold at least so many records.
+func filesHolding(ctx context.Context, feeds []string, least int) (files []string, records int, err error) {
+	for n := range cycle(ctx, feeds, &err) {
+		if n >= len(files) {
+			if records >= least {
+				break
+			}
+			files = append(files, feeds[n%len(feeds)])
+		}
+		records++
+	}
+	return files, records, err
+}
+
+// writeFeed writes feed.jsonl, whose records repeat the feeds' texts under new ids.
+func (v *visit) writeFeed(ctx context.Context, size int) error {
+	file, err := os.Create(filepath.Join(v.dir, "feed.jsonl"))
+	if err != nil {
+		return err
+	}
+	w, written := bufio.NewWriter(file), 0
+	for _, record := range cycle(ctx, v.feeds, &err) {
+		if record.Rejected {
+			continue
+		}
+		written++
+		// Flush returns any error of these.
+		_ = json.MarshalWrite(w, struct {
+			ID          string     `json:"id"`
+			Description string     `json:"description"`
+			CWEs        []vuln.CWE `json:"cwes"`
+		}{fmt.Sprintf("CVE-2099-%04d", written), record.Description, record.CWEs})
+		_ = w.WriteByte('\n')
+		if written == size {
+			break
+		}
+	}
+	return errors.Join(err, w.Flush(), file.Close())
+}
