@@ -102,14 +102,14 @@ func (p *pass) reopen(c *cases.Case, why string) cases.Event {
 	return c.Reopen(cases.Docket, why)
 }
 
-// rules remembers under which profile and keywords the cases were last judged.
-const rules ledger.Topic[string] = "watch-rules"
+// judgedBy remembers the [Watch.rules] under which the cases were last judged.
+const judgedBy ledger.Topic[string] = "watch-rules"
 
-// judgeAgain applies an edited profile to the undecided cases. Online feeds
-// will not send their records a second time, so it reads the stored ones.
+// judgeAgain applies an edited profile, or a new build, to the undecided cases.
+// Online feeds will not send their records a second time, so it reads the stored ones.
 func (p *pass) judgeAgain(ctx context.Context) error {
-	current := p.Profile.Digest() + "\n" + p.selection()
-	if last, err := rules.Get(ctx, p.Ledger.Reader, "last"); err != nil || last == current {
+	current := p.rules()
+	if last, err := judgedBy.Get(ctx, p.Ledger.Reader, "last"); err != nil || last == current {
 		return err
 	}
 	ids, err := p.Ledger.IDs(ctx, cases.Query{Kind: cases.KindCVE})
@@ -130,5 +130,5 @@ func (p *pass) judgeAgain(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.Ledger.Update(ctx, func(tx *ledger.Tx) error { return rules.Put(ctx, tx, "last", current) })
+	return p.Ledger.Update(ctx, func(tx *ledger.Tx) error { return judgedBy.Put(ctx, tx, "last", current) })
 }

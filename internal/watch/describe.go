@@ -62,7 +62,8 @@ func (p *pass) describe(c *cases.Case, records []*vuln.Record) {
 	switch {
 	case c.Decision != nil:
 		c.Suggestion = nil
-	case c.Suggestion == nil || !c.Suggestion.Agent || facts.Rejected:
+	case c.Suggestion == nil || c.Suggestion.By == cases.Docket || facts.Rejected:
+		// That of an agent or a model stays.
 		c.Suggestion = suggestion(c, verdict)
 	}
 }

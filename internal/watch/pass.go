@@ -22,7 +22,7 @@ type pass struct {
 	report   *Report
 
 	// known has the names of all CVE cases, and stored the digests of their
-	// records, so that most records of a feed cost no query.
+	// records, so that most records of a feed cost no query. See [pass.recall].
 	known  nameSet
 	stored map[ledger.Digest]struct{}
 	// passedOver has the names of the local records that had no keyword.
@@ -32,6 +32,15 @@ type pass struct {
 	// firstNew is the first case that this pass created, or zero. A pass that
 	// was cut short counts as part of this one.
 	firstNew cases.ID
+
+	// settled is what the last pass left of a [settlement]. Digests holds that of each
+	// feed, and skipped the indexes of those that were not read.
+	settled map[string]settledFeed
+	digests []string
+	skipped []int
+	// news is set once a record was neither stored already nor unrelated, and contested
+	// once one was a rival.
+	news, contested bool
 
 	exploited map[string]vuln.Exploited
 	forecasts map[string]vuln.EPSS
@@ -49,26 +58,38 @@ func (w *Watch) newPass(ctx context.Context, opts Options) (*pass, error) {
 		keywords:  scope.NewKeywords(w.Keywords),
 		report:    &Report{Filtered: Mentions{}, Reopened: Mentions{}},
 		known:     nameSet{seed: maphash.MakeSeed(), hashes: map[nameHash]struct{}{}},
-		stored:    map[ledger.Digest]struct{}{},
 		rivals:    map[recordKey]rival{},
 		exploited: map[string]vuln.Exploited{},
 		forecasts: map[string]vuln.EPSS{},
 	}
-	for name, err := range w.Ledger.Names(ctx, cases.KindCVE) {
+	var err error
+	if p.settled, err = w.settledFeeds(ctx); err != nil {
+		return nil, err
+	}
+	p.firstNew, err = unfinished.Get(ctx, w.Ledger.Reader, firstNewMark)
+	return p, err
+}
+
+// recall fills in known and stored when they are first needed, which a pass that
+// reads nothing is spared.
+func (p *pass) recall(ctx context.Context) error {
+	if p.stored != nil {
+		return nil
+	}
+	for name, err := range p.Ledger.Names(ctx, cases.KindCVE) {
 		if err != nil {
-			return nil, fmt.Errorf("list known CVEs: %w", err)
+			return fmt.Errorf("list known CVEs: %w", err)
 		}
 		p.known.add(name)
 	}
-	for digest, err := range w.Ledger.Digests(ctx) {
+	p.stored = map[ledger.Digest]struct{}{}
+	for digest, err := range p.Ledger.Digests(ctx) {
 		if err != nil {
-			return nil, fmt.Errorf("list stored records: %w", err)
+			return fmt.Errorf("list stored records: %w", err)
 		}
 		p.stored[digest] = struct{}{}
 	}
-	var err error
-	p.firstNew, err = unfinished.Get(ctx, w.Ledger.Reader, firstNewMark)
-	return p, err
+	return nil
 }
 
 // finish notes that the cases which the pass created are new no longer.
@@ -110,6 +131,9 @@ func (p *pass) read(ctx context.Context, feed Feed) (*Account, error) {
 		if p.opts.Progress != nil {
 			p.opts.Progress(feed.Name, batch.Done, batch.Total)
 		}
+	}
+	if feed.Rolling && account.Error == "" {
+		return account, p.noteGap(ctx, account)
 	}
 	return account, ctx.Err()
 }

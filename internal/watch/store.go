@@ -29,6 +29,11 @@ type rival struct {
 
 // storeBatch stores the records that are news, and keeps enrichment for later.
 func (p *pass) storeBatch(ctx context.Context, feed Feed, batch vuln.Batch, account *Account) error {
+	if len(batch.Records)+len(batch.Exploited)+len(batch.Forecasts) > 0 {
+		if err := p.recall(ctx); err != nil {
+			return err
+		}
+	}
 	account.Records += len(batch.Records)
 	for _, problem := range batch.Problems {
 		if !problem.Kept {
@@ -53,6 +58,12 @@ func (p *pass) storeBatch(ctx context.Context, feed Feed, batch vuln.Batch, acco
 		if r := &batch.Records[i]; len(rest) > 0 || p.screen(feed, r, account) {
 			rest = append(rest, r)
 		}
+	}
+	if len(rest) == 0 {
+		return nil
+	}
+	if err := p.unsettle(ctx); err != nil {
+		return err
 	}
 	return inBatches(ctx, p.Ledger, rest, func(tx *ledger.Tx, r *vuln.Record) error {
 		if !p.screen(feed, r, account) {
@@ -106,6 +117,7 @@ func (p *pass) storeRecord(ctx context.Context, tx *ledger.Tx, feed Feed, r *vul
 		if isRival {
 			held := *r // a pointer into the batch would keep all of it in memory
 			p.rivals[keyOf(r)] = rival{&held, feed.Name}
+			p.contested = true
 		}
 		if isRival || r.Modified.Before(previous.Modified) {
 			account.Unchanged++

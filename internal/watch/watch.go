@@ -29,16 +29,22 @@ type Watch struct {
 	Keywords []string
 	// Limit caps the open and waiting CVE cases; 0 is no limit.
 	Limit int
+	// Build identifies the code that reads and judges, as [config.Build] does.
+	Build string
 	Now   ledger.Clock
 }
 
 // A Feed is a source of records, KEV entries or EPSS scores.
 type Feed struct {
 	Name string
-	// Local is set for a file, which is always read whole and is cheap to read again.
+	// Local is set for a file, which has no cursor and can be read again.
 	Local bool
+	// Rolling is set for the NVD's "recent" and "modified" files, which drop records as they age.
+	Rolling bool
 	// Read yields what changed since a time.
 	Read func(ctx context.Context, since time.Time) iter.Seq2[vuln.Batch, error]
+	// Digest, which a local feed may have, identifies all that Read would yield.
+	Digest func(context.Context) (string, error)
 }
 
 // Options adjust one pass.
@@ -59,12 +65,8 @@ func (w *Watch) Read(ctx context.Context, feeds []Feed, opts Options) (*Report, 
 	if err := p.judgeAgain(ctx); err != nil {
 		return nil, err
 	}
-	for _, feed := range feeds {
-		account, err := p.read(ctx, feed)
-		if err != nil {
-			return nil, err
-		}
-		p.report.Feeds = append(p.report.Feeds, account)
+	if err := p.readAll(ctx, feeds); err != nil {
+		return nil, err
 	}
 	if err := p.collectLateAliases(ctx, feeds); err != nil {
 		return nil, err
@@ -78,12 +80,15 @@ func (w *Watch) Read(ctx context.Context, feeds []Feed, opts Options) (*Report, 
 	if err := p.finish(ctx); err != nil {
 		return nil, err
 	}
-	return p.report, nil
+	return p.report, p.settle(ctx, feeds)
 }
 
 // selection fingerprints what decides which records are kept. A cursor that was
 // reached under other keywords has passed over records that now matter.
 func (w *Watch) selection() string { return strings.ToLower(strings.Join(w.Keywords, "\n")) }
+
+// rules fingerprints all that decides what becomes of a record.
+func (w *Watch) rules() string { return cases.Fingerprint(w.Build, w.Profile.Digest(), w.selection()) }
 
 // batchSize bounds a transaction, and so how long another command waits for it.
 const batchSize = 1000

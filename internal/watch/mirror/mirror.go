@@ -7,6 +7,7 @@ package mirror
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -35,10 +36,31 @@ type Mirror struct {
 	Repo   github.Repo
 }
 
-// Plan proposes an issue for each open or waiting case that lacks one, and
-// brings the issues of reopened cases up to date. Call it only after [Mirror.Read]
-// has succeeded. It returns how many cases are left for a later pass to file.
-func (m *Mirror) Plan(ctx context.Context) (left int, err error) {
+// Sync takes over what was decided on GitHub, calls admit to fill the room that
+// this has made, and then proposes the issues that are lacking. If GitHub cannot be
+// read, the reading says so and nothing is filed, since it might be filed twice.
+func (m *Mirror) Sync(ctx context.Context, admit func(context.Context) error) (cases.Reading, error) {
+	reading := cases.Reading{Source: "mirror " + m.Repo.String(), Account: "nothing was filed"}
+	found, readErr := m.read(ctx)
+	if err := admit(ctx); err != nil {
+		return reading, err
+	}
+	if readErr != nil {
+		reading.Error = readErr.Error()
+		return reading, nil //nolint:nilerr // a source that fails is named in its reading
+	}
+	left, err := m.plan(ctx)
+	reading.Account = fmt.Sprintf("issues: %d read, %d changed their case", found.issues, found.changes)
+	if left > 0 {
+		reading.Account += fmt.Sprintf(", %d left for the next run to file", left)
+	}
+	return reading, err
+}
+
+// plan proposes an issue for each open or waiting case that lacks one, and
+// brings the issues of reopened cases up to date. It returns how many cases
+// are left for a later pass to file.
+func (m *Mirror) plan(ctx context.Context) (left int, err error) {
 	filed := 0
 	err = m.Ledger.Update(ctx, func(tx *ledger.Tx) error {
 		for _, state := range []cases.State{cases.Open, cases.Waiting} {

@@ -14,29 +14,28 @@ import (
 	"docket/internal/vuln"
 )
 
-// Counts says what [Mirror.Read] found.
-type Counts struct {
-	Issues int
-	// Changes counts the cases that something done on GitHub has changed.
-	Changes int
+// counts says what [Mirror.read] found.
+type counts struct {
+	issues int
+	// changes counts the cases that something done on GitHub has changed.
+	changes int
 }
 
-// Read ties the repository's issues to their cases, and takes over what
-// maintainers have decided there. After an error, nothing may be filed: an
-// issue that was not seen would be filed again.
-func (m *Mirror) Read(ctx context.Context) (Counts, error) {
+// read ties the repository's issues to their cases, and takes over what
+// maintainers have decided there.
+func (m *Mirror) read(ctx context.Context) (counts, error) {
 	if !m.GitHub.Authenticated() {
-		return Counts{}, errors.New("the mirror needs a token that can write issues: set DOCKET_GITHUB_TOKEN")
+		return counts{}, errors.New("the mirror needs a token that can write issues: set DOCKET_GITHUB_TOKEN")
 	}
 	account, err := m.GitHub.Account(ctx)
 	if err != nil {
-		return Counts{}, err
+		return counts{}, err
 	}
 	issues, err := m.listIssues(ctx, account)
 	if err != nil {
-		return Counts{}, err
+		return counts{}, err
 	}
-	var counts Counts
+	var found counts
 	people := maintainers{account.Login: true}
 	for _, issue := range issues {
 		subject, ok := subjectOf(issue.Title)
@@ -44,16 +43,16 @@ func (m *Mirror) Read(ctx context.Context) (Counts, error) {
 		if !ok || issue.IsPull() || (!account.Wrote(issue.Author) && !issue.Author.IsBot() && !issue.Association.Maintainer()) {
 			continue
 		}
-		counts.Issues++
+		found.issues++
 		changed, err := m.readIssue(ctx, people, subject, issue)
 		if err != nil {
-			return counts, err
+			return found, err
 		}
 		if changed {
-			counts.Changes++
+			found.changes++
 		}
 	}
-	return counts, nil
+	return found, nil
 }
 
 // listIssues returns the mirrored issues, oldest first.

@@ -53,7 +53,7 @@ func issueBody(c *cases.Case) string {
 	for _, reason := range c.Reasons {
 		fmt.Fprintf(&b, "- %s\n", escape.Markdown(reason.String()))
 	}
-	if c.Suggestion != nil && !c.Suggestion.Agent {
+	if c.Suggestion != nil && c.Suggestion.By == cases.Docket { // no person has approved any other
 		fmt.Fprintf(&b, "\n%s\n", escape.Markdown(c.Suggestion.Text))
 	}
 	b.WriteString("\n### To decide\n\nA maintainer comments with one of these, on a line of its own:\n\n" +
