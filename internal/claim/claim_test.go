@@ -3,6 +3,7 @@ package claim_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +21,14 @@ const invented = `int relay_parse_header(char *user_input) {
   strcpy(local_buffer, user_input);
   return handle_request(local_buffer);
 }`
+
+// registers is output that a reporter pastes below real code.
+var registers = func() (dump string) {
+	for i := range 30 {
+		dump += fmt.Sprintf("\nregister_%d = 0x7ffff1f7ba00;", i)
+	}
+	return dump
+}()
 
 func TestVerdicts(t *testing.T) {
 	t.Parallel()
@@ -53,6 +62,7 @@ func TestVerdicts(t *testing.T) {
 			{"`relay_legacy_init()` is wrong.", "relay_legacy_init"},
 			{"`relay_quic_open()` in lib/quic.c", "relay_quic_open"},
 			{"See src/parse.c", "src/parse.c"},
+			{"`relay_hook_start()` in lib/hooks.c", "relay_hook_start"},
 			{"Set RELAYOPT_MAXSIZE.", "RELAYOPT_MAXSIZE"},
 			{"Since relay 1.0.0.\n\n`relay_session_open()` calls strcpy().", "calls strcpy"},
 		},
@@ -93,6 +103,11 @@ func TestVerdicts(t *testing.T) {
 			{"Suggested fix:\n\nExample:\n\nCall `relay_check_bounds()`.", "relay_check_bounds"},
 			{"There is no call to `relay_check_bounds()` in lib/parse.c.", "relay_check_bounds"},
 			{"`relay_get_port()` in lib/getters.c", "relay_get_port"},
+			{"#1 0x51 in relay_hook_start /src/relay/lib/hooks.c:3", "relay_hook_start"},
+			{"#1 0x51 in table_grow_id /src/relay/lib/hooks.c:2", "table_grow_id"},
+			{"It is in relay-gui, at commit 0123abc4567.", "0123abc4567"},
+			{"See window/tray.cpp, at commit 0123abc4567.", "0123abc4567"},
+			{"In lib/parse.c:" + fenced(strings.Join(strings.Split(parser, "\n")[2:10], "\n")+registers), "int relay_parse_header"},
 			{"See lib/config.h:40.", "lib/config.h"},
 			{"`relay_parse_headers()` overflows.", "relay_parse_headers"},
 			{"`relay_parse_end()` calls `relay_session_open()`.", "calls relay_session_open"},
@@ -120,6 +135,7 @@ func TestVerdicts(t *testing.T) {
 			{"`relay_parse_end()` returns it to a caller that uses strcpy().", "calls strcpy"},
 			{"In lib/parse.c:" + fenced("(gdb) p left_over\n$1 = 268435455;\n$2 = {left_over = 0};"), "gdb"},
 			{"`relay_parse_end()` gives a string that a program using strcpy() overflows on.", "calls strcpy"},
+			{"In lib/parse.c:" + fenced("  (gdb) p left_over\n  $1 = 268435455;\n  $2 = {left_over = 0};"), "gdb"},
 			{"A fix:" + fenced(invented), "int relay_parse_header"},
 			{"Simplified:" + fenced(invented), "int relay_parse_header"},
 		},
@@ -212,6 +228,47 @@ func TestGapsAndEvidence(t *testing.T) {
 			t.Errorf("%q lacks %v, want %v; evidence %d after %d; reply %q", text, brief.Missing, missing, brief.Evidence, earlier, brief.Reply)
 		}
 		missing, earlier = missing[min(1, len(missing)):], brief.Evidence
+	}
+}
+
+func TestCodeBetweenReleasesIsNotContradicted(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.AddAll(
+		gittest.Commit{When: year(2023), Message: "Try", Files: gittest.Files{"lib/quic.c": "void relay_quic_open(char *a)\n{\n  strcpy(a, a);\n}\n"}},
+		gittest.Commit{When: year(2023).AddDate(0, 1, 0), Message: "Go back", Files: gittest.Files{"lib/quic.c": "void relay_quic_open(void)\n{\n}\n"}},
+	)
+	brief := check(t, open(t, p.Dir), "`relay_quic_open()` calls strcpy().", claim.Options{})
+	if statusOf(brief, "calls strcpy") != cases.ClaimMoved {
+		t.Errorf("claims = %+v", brief.Claims)
+	}
+}
+
+func TestFolderIsForeignOnlyByItsWholeName(t *testing.T) {
+	t.Parallel()
+	brief := check(t, newProject(t).store, "#0 0x51 in relay_parse_header /home/packages/lib/parse.c:6", claim.Options{})
+	if statusOf(brief, "relay_parse_header") != cases.ClaimConfirmed {
+		t.Errorf("claims = %+v", brief.Claims)
+	}
+}
+
+func TestIndexOfAShallowCloneDoesNotGrow(t *testing.T) {
+	t.Parallel()
+	shallow := open(t, newProject(t).Clone("--depth=2", "--no-local").Dir)
+	var (
+		index claim.Index
+		sizes []int
+	)
+	for range 2 {
+		_, updateErr := index.Update(t.Context(), shallow)
+		stored, err := index.MarshalBinary()
+		if err := errors.Join(updateErr, err); err != nil {
+			t.Fatal(err)
+		}
+		sizes = append(sizes, len(stored))
+	}
+	if sizes[0] != sizes[1] {
+		t.Errorf("its sizes are %v", sizes)
 	}
 }
 

@@ -78,6 +78,7 @@ func newProject(t *testing.T) *project {
 			"lib/session.c":   "void relay_session_open(char *a)\n{\n  strcpy(a, a);\n}\n",
 			"lib/config.h.in": "#undef HAVE_TLS\n",
 			"lib/getters.c":   "#define GETTER(x) int relay_get_##x(void) { return x; }\nGETTER(port)\n",
+			"lib/hooks.c":     "HOOK(init)\nTABLE(id, int)\nvoid relay_hook_start(void)\n{\n}\n",
 			"include/relay.h": "#define RELAYOPT_TIMEOUT 1\n#define RELAYOPT_MAX_SIZE 2\n#define RELAYOPT_PROXY 3\n",
 			"src/tool_main.c": "char *options[] = {\"max-size\", \"verbose\"};\n",
 			"src/tool_help.c": "char *help = \"-v, --verbose\";\n",
@@ -87,6 +88,7 @@ func newProject(t *testing.T) *project {
 		}},
 		gittest.Commit{When: year(2011), Message: "Tidy", Delete: []string{"lib/legacy.c"}, Files: gittest.Files{
 			"lib/session.c": "void relay_session_open(char *a)\n{\n  a[0] = 0;\n}\nvoid relay_session_reset(void)\n{\n}\n",
+			"lib/hooks.c":   "HOOK(init)\nTABLE(id, int)\nHOOK(start)\n",
 		}},
 		gittest.Commit{When: year(2019), Message: "Keep the name", Files: gittest.Files{"lib/header.c": first}},
 		gittest.Commit{When: year(2020), Message: "Read the length unsigned\n\nCVE-2020-1234", Files: gittest.Files{"lib/header.c": parser}},

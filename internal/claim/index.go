@@ -69,6 +69,10 @@ func (x *Index) Update(ctx context.Context, repo *gitstore.Repo) (changed bool, 
 	if err != nil {
 		return false, err
 	}
+	// Without tips all was read again, and would else be held twice.
+	if len(x.data.Tips) == 0 {
+		x.data = indexData{}
+	}
 	x.add(sets, names)
 	// A shallow clone may be deepened below the same tips.
 	if !repo.Shallow() {

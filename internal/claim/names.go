@@ -292,7 +292,7 @@ func (c *checker) checkCall(m mention) verdict {
 			paths = append(paths, t.path)
 		}
 	}
-	if s, ok := c.search(slices.Concat(c.nearby, c.otherReleases()), fixedPaths(paths), callIn(m.name, m.other)); ok {
+	if s, ok := c.search(slices.Concat(c.nearby, c.otherRevisions()), fixedPaths(paths), callIn(m.name, m.other)); ok {
 		return c.elsewhen(m, s)
 	}
 	return c.refute(m, "%s() does not call %s() in %s, or in any release", m.name, m.other, caller.at.name).beside(caller)

@@ -54,7 +54,7 @@ var expressions = sync.OnceValue(func() *patterns {
 		reproduction: re(`(?i)\b(?:poc|proof.of.concept|repro\w*|exploit|harness|test ?(?:case|program|code|script)|script|attached|save|compile|create|demo\w*|example|output|run|my|our (?:code|app|client|server|program|service)|application|client code)\b`),
 		paraphrase:   re(`(?i)simplif|pseudo|roughly|conceptual|paraphras|abridg|essentially|effectively|equivalent|something like|illustrat|sketch|condensed|summari[sz]ed|decompil|expands|in effect|boils down|amounts to`),
 		accusation:   re(`(?i)\b(?:vulnerable|affected|problematic|offending|flawed|buggy|relevant|original|current) (?:source )?(?:code|function|lines?|snippet|section|implementation)|root cause|code location`),
-		program:      re(`(?m)\bmain\s*\(|^\s*#include\s*<|^#!|LLVMFuzzer|^\s*(?:import|from) [\w.]+|^package main|^\((?:gdb|lldb)\) |<\?php`),
+		program:      re(`(?m)\bmain\s*\(|^\s*#include\s*<|^#!|LLVMFuzzer|^\s*(?:import|from) [\w.]+|^package main|^\s*(?:\((?:gdb|lldb)\) |gdb-peda\$|pwndbg>|gef➤)|<\?php`),
 
 		reference: re(`(?P<link>https?://[^\s<>()\[\]"'` + "`" + `]+)` +
 			`|(?P<path>(?:[A-Za-z]:\\)?` + pathRun + `\w\.(?:` + extensions + `))\b(?:` + "`?" + `(?::|#L|:L|\()~?(?P<line>\d{1,7})(?:(?:-|–)L?(?P<last>\d{1,7}))?)?` +

@@ -210,7 +210,7 @@ func (c *checker) checkLine(m mention, known spot) verdict {
 		return known.say(cases.ClaimMoved, "%s; the line is in %s(), which calls it or which it calls", problem, inner)
 	}
 	// Lines shift so often that one far in the future would fit by chance.
-	releases := slices.DeleteFunc(c.otherReleases(), func(r revision) bool {
+	releases := slices.DeleteFunc(c.otherRevisions(), func(r revision) bool {
 		return c.longGone(r.date()) && m.name != "" || !c.filed.IsZero() && r.date().Sub(c.filed) > staleAfter/6
 	})
 	if s, ok := c.search(releases, pathsOf(c.everCalled(m.path)), placement(m, slackFor(m, known.file))); ok {
@@ -263,10 +263,15 @@ func (c *checker) checkStranger(m mention, here spot) verdict {
 	}
 	home, defined := c.home(m.name)
 	defined = defined && !among(m.name, libraryCalls)
+	if !defined && madeAt(here.file, m.line, m.name) {
+		here.line = m.line
+		return here.say(cases.ClaimUncheckable, "not written in %s, but a macro there may make it", here)
+	}
 	if s, ok := c.everHeld(m); ok {
 		if defined { // the code is real, and only its address is old
 			return home.say(cases.ClaimMoved, "at %s in %s; it was in %s in %s", home, home.at.name, s.file.path, s.at.name)
 		}
+		m.firm = m.firm && !pastesNames(here.file, m.name)
 		return c.elsewhen(m, s)
 	}
 	if defined && callsInto(home, here.file) {
@@ -299,7 +304,7 @@ func callsInto(caller spot, f *file) bool {
 // everHeld returns where a file of the cited name last held the mention's name.
 func (c *checker) everHeld(m mention) (spot, bool) {
 	if !compound(m.name) {
-		return c.search(slices.Concat(c.nearby, c.otherReleases()), pathsOf(c.everCalled(m.path)), occurrence(m.name))
+		return c.search(slices.Concat(c.nearby, c.otherRevisions()), pathsOf(c.everCalled(m.path)), occurrence(m.name))
 	}
 	for _, t := range c.history().traces(m.name) {
 		if strings.EqualFold(path.Base(t.path), path.Base(m.path)) {
@@ -349,27 +354,4 @@ func (c *checker) isLibraryName(name string) bool {
 	prefix, style := prefixOf(name), c.houseStyle()
 	return !style.owns(name) && prefix != "" &&
 		(name[0] == '_' || expressions().otherProject.MatchString(prefix) || len(style.defined) > 0 && style.defined[prefix] == 0 && style.hasFamily(name))
-}
-
-// pastesNames reports whether a macro may have made a name from a piece in a file.
-func pastesNames(f *file, name string) bool {
-	if language := symbols.LanguageOf(f.path); language != symbols.C && language != symbols.Rust {
-		return false
-	}
-	for line := range bytes.Lines(f.data) {
-		if bytes.Contains(line, []byte("##")) {
-			return true
-		}
-		// A macro that is used outside any function defines something.
-		macro, arguments, ok := bytes.Cut(line, []byte("("))
-		if !ok || len(macro) == 0 || !isWordByte(macro[0]) || bytes.ContainsAny(macro, " \t") || !bytes.Equal(macro, bytes.ToUpper(macro)) && !bytes.HasSuffix(macro, []byte("!")) {
-			continue
-		}
-		for _, piece := range words(arguments) {
-			if len(piece) > 2 && strings.Contains(name, string(piece)) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -149,7 +149,7 @@ func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
 			traces = append(traces, t)
 		}
 	}
-	others := slices.Concat(c.nearby, c.otherReleases())
+	others := slices.Concat(c.nearby, c.otherRevisions())
 	if s, ok := c.search(others, pathsOf(traces), quoted(m, 60)); ok {
 		return c.elsewhen(m, s)
 	}
@@ -184,7 +184,7 @@ func (c *checker) checkQuotedCalls(m mention, home spot) (verdict, bool) {
 		if _, ok := calls(home.file); ok {
 			continue
 		}
-		recent := slices.DeleteFunc(c.otherReleases(), func(r revision) bool {
+		recent := slices.DeleteFunc(c.otherRevisions(), func(r revision) bool {
 			return c.subjects[0].date().Sub(r.date()) > staleAfter && (c.oldestNamed.IsZero() || c.longGone(r.date()))
 		})
 		if _, ok := c.search(slices.Concat(c.subjects, c.nearby, recent), pathsOf(c.everCalled(home.file.path)), calls); !ok {
@@ -246,7 +246,8 @@ func (c *checker) isOthersCode(m mention) bool {
 }
 
 // resemblance probes for code that a quote could be a retelling of: the named
-// function, or else the file, has a third of its lines or most of its names.
+// function, or else the file, has a third of its lines or most of its names, or the
+// function is in the quote.
 func resemblance(m mention, function string) probe {
 	names := slices.DeleteFunc(m.quotedNames(), func(name string) bool { return name == function })
 	if function == "" {
@@ -259,7 +260,27 @@ func resemblance(m mention, function string) probe {
 		if s, ok := hasLines(f); ok {
 			return s, true
 		}
-		return spot{}, hasNames(f.data) && (function == "" ||
-			slices.ContainsFunc(f.definitions(function), func(defined symbols.Function) bool { return hasNames(f.body(defined)) }))
+		if function == "" {
+			return spot{}, hasNames(f.data)
+		}
+		return spot{}, slices.ContainsFunc(f.definitions(function), func(defined symbols.Function) bool {
+			return hasNames(f.body(defined)) || isWithin(f.span(defined.Start+1, defined.End), m.quote)
+		})
 	}
+}
+
+// isWithin reports whether a quote has most lines of some code, whatever else the
+// reporter pasted around them.
+func isWithin(code [][]byte, quote []string) bool {
+	const fewest = 2
+	telling, found := 0, 0
+	for _, line := range code {
+		if part := tellingPart(string(line)); part != "" {
+			telling++
+			if slices.Contains(quote, part) {
+				found++
+			}
+		}
+	}
+	return found >= fewest && found*2 > telling
 }

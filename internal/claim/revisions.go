@@ -72,8 +72,11 @@ type timeline struct {
 	releases, previews []revision
 	// tagPrefix is what most tags start with.
 	tagPrefix string
-	tip       revision
 	filed     time.Time
+	// tip is the branch now, head the branch at filing, and states its recent past
+	// once that is needed.
+	tip, head revision
+	states    []revision
 	// subjects are those that the report is about, the likeliest first, and
 	// nearby those that the reporter may have had at hand.
 	subjects, nearby []revision
@@ -149,6 +152,7 @@ func (c *checker) chooseRevisions(pin string) error {
 		c.tip = head
 	}
 	current := c.currentAtFiling()
+	c.head = current[0]
 	named := c.namedRevisions()
 	c.oldestNamed = c.oldestMentioned(named)
 	switch {
@@ -157,7 +161,7 @@ func (c *checker) chooseRevisions(pin string) error {
 	case len(named) > 0:
 		c.subjects, c.reason = slices.Clone(named), "named in the report"
 		if c.namesHead {
-			c.subjects = append(c.subjects, current[0])
+			c.subjects = append(c.subjects, c.head)
 		}
 	case c.filed.IsZero():
 		c.subjects, c.reason = current, "the branch head, since the report names no release"
@@ -202,12 +206,12 @@ func (t *timeline) afterFiling(r revision) bool { return !t.filed.IsZero() && r.
 // highest release by then if there was one.
 func (c *checker) currentAtFiling() []revision {
 	head := c.tip
-	for c.afterFiling(head) && len(head.Parents) > 0 {
-		parent, err := c.reader.Commit(head.Parents[0])
-		if !c.ok(err) {
+	for c.afterFiling(head) {
+		parent, ok := c.parentOf(head)
+		if !ok {
 			break
 		}
-		head = revisionOf(parent)
+		head = parent
 	}
 	for _, r := range slices.Backward(c.releases) {
 		if !c.afterFiling(r) {
@@ -260,12 +264,43 @@ func (c *checker) isOurVersion(m mention) bool {
 	return ok && len(v) == len(r.version)
 }
 
-// otherReleases returns the releases, those nearest in time to the subject first.
-func (t *timeline) otherReleases() []revision {
-	at := t.subjects[0].date()
-	return slices.SortedStableFunc(slices.Values(t.releases), func(a, b revision) int {
+// otherRevisions returns what else a reporter may have read: the releases, those
+// nearest in time to the subject first, and then the states of the branch.
+func (c *checker) otherRevisions() []revision {
+	at := c.subjects[0].date()
+	releases := slices.SortedStableFunc(slices.Values(c.releases), func(a, b revision) int {
 		return cmp.Compare(a.date().Sub(at).Abs(), b.date().Sub(at).Abs())
 	})
+	return append(releases, c.branchStates()...)
+}
+
+// branchStates returns the branch at the end of each day of the year before filing,
+// latest first. People build from a checkout that they made some time ago, whose
+// code may be in no release.
+func (c *checker) branchStates() []revision {
+	const year = 365 * 24 * time.Hour
+	if c.states != nil {
+		return c.states
+	}
+	c.states = []revision{c.head}
+	for r, ok := c.parentOf(c.head); ok && c.head.date().Sub(r.date()) < year; r, ok = c.parentOf(r) {
+		if day(r.date()) != day(c.states[len(c.states)-1].date()) {
+			c.states = append(c.states, r)
+		}
+	}
+	return c.states
+}
+
+// parentOf returns the first parent of a revision, if it has one that can be read.
+func (s *source) parentOf(r revision) (revision, bool) {
+	if len(r.Parents) == 0 {
+		return revision{}, false
+	}
+	parent, err := s.reader.Commit(r.Parents[0])
+	if !s.ok(err) {
+		return revision{}, false
+	}
+	return revisionOf(parent), true
 }
 
 // staleAfter is how long before the oldest version that a report names the code
@@ -349,10 +384,26 @@ func (c *checker) checkCommit(m mention) verdict {
 	switch {
 	case m.owner != "" && !c.isOurs(m.owner):
 		return verdict{}
-	case m.owner != "" || c.aboutOthers(m) || !c.upToDate():
+	case m.owner != "" || c.aboutOthers(m) || !c.upToDate() || c.mayMeanSibling():
 		return say(cases.ClaimUncheckable, "not in this clone; it may be of a fork, a pull request or another project")
 	}
 	return c.refute(m, "the repository has no such commit")
+}
+
+// mayMeanSibling reports whether a report may be about another of the project's
+// repositories: it names one, as in project-gui, or cites only files that we lack.
+func (c *checker) mayMeanSibling() bool {
+	for _, p := range c.passages {
+		for _, word := range words([]byte(p.text())) {
+			if name, rest, _ := strings.Cut(string(word), "-"); !p.code && rest != "" && isLower(rest[0]) && c.isOurs(name) {
+				return true
+			}
+		}
+	}
+	cites := func(m mention) bool { return m.path != "" }
+	return slices.ContainsFunc(c.mentions, cites) && !slices.ContainsFunc(c.mentions, func(m mention) bool {
+		return cites(m) && len(c.matching(m.path)(c.subjects[0].Tree)) > 0
+	})
 }
 
 func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }

@@ -136,5 +136,10 @@ func slipOf(typed, name string) bool {
 
 // among reports whether word is in a list that spaces separate.
 func among(word, list string) bool {
-	return word != "" && lineWith([]byte(list), word) > 0
+	for listed := range strings.SplitSeq(list, " ") {
+		if listed == word {
+			return true
+		}
+	}
+	return false
 }
