@@ -8,13 +8,15 @@ import (
 	"strings"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
+	"docket/internal/claim/mention"
 	"docket/internal/gitstore"
 )
 
 // A checker holds the state of one check.
 type checker struct {
 	*source
-	*reading
+	*mention.Reading
 	timeline
 	// names are what the project is called, in lower case.
 	names []string
@@ -64,9 +66,9 @@ func (v verdict) beside(s spot) verdict {
 
 // refute is the only way to a contradiction. It gives none for what the report
 // does not state as a fact, or if part of history could not be read.
-func (c *checker) refute(m mention, format string, args ...any) verdict {
+func (c *checker) refute(m mention.Mention, format string, args ...any) verdict {
 	switch {
-	case !m.firm:
+	case !m.Firm:
 		return say(cases.ClaimUncheckable, format+", but the report may mean its own or proposed code", args...)
 	case c.partial:
 		return say(cases.ClaimUncheckable, format+", as far as this incomplete clone shows", args...)
@@ -90,7 +92,7 @@ func (c *checker) learnNames(project string) {
 		names = append(names, strings.TrimSuffix(path.Base(remote.URL), ".git"))
 	}
 	for _, name := range names {
-		if name = strings.ToLower(strings.Trim(path.Base(name), "-_. ")); len(name) > 1 && !among(name, "lib rel release version") {
+		if name = strings.ToLower(strings.Trim(path.Base(name), "-_. ")); len(name) > 1 && !ident.Among(name, "lib rel release version") {
 			c.names = append(c.names, strings.TrimPrefix(name, "lib"))
 		}
 	}
@@ -102,22 +104,22 @@ func (c *checker) isOurs(word string) bool {
 }
 
 // aboutOthers reports whether a mention stands in talk of another project.
-func (c *checker) aboutOthers(m mention) bool {
-	return slices.ContainsFunc(m.projects, func(word string) bool { return !c.isOurs(word) })
+func (c *checker) aboutOthers(m mention.Mention) bool {
+	return slices.ContainsFunc(m.Projects, func(word string) bool { return !c.isOurs(word) })
 }
 
 // checkAll returns the claims, and the verdicts behind them.
 func (c *checker) checkAll() ([]cases.Claim, []verdict) {
-	for _, m := range c.mentions {
-		for _, name := range m.searchNames() {
-			c.wanted[keyOf(name)] = true
+	for _, m := range c.Mentions {
+		for _, name := range searchNames(m) {
+			c.wanted[ident.KeyOf(name)] = true
 		}
 	}
 	var (
 		claims   []cases.Claim
 		verdicts []verdict
 	)
-	for _, m := range c.mentions {
+	for _, m := range c.Mentions {
 		v := c.check(m)
 		if v.status == "" {
 			continue
@@ -134,9 +136,9 @@ func (c *checker) checkAll() ([]cases.Claim, []verdict) {
 	return claims, verdicts
 }
 
-func (v verdict) claim(m mention) cases.Claim {
+func (v verdict) claim(m mention.Mention) cases.Claim {
 	valid := func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
-	claim := cases.Claim{Text: valid(m.String()), Kind: m.kind, Status: v.status, Evidence: valid(v.evidence)}
+	claim := cases.Claim{Text: valid(m.String()), Kind: m.Kind, Status: v.status, Evidence: valid(v.evidence)}
 	if v.file != nil {
 		claim.Place, claim.Revision = v.place(), valid(v.at.name)
 		if v.line > 0 {
@@ -155,32 +157,32 @@ func (s spot) place() cases.Place {
 }
 
 // searchNames returns the names that checking a mention may look for in a tree.
-func (m mention) searchNames() []string {
-	switch m.kind {
+func searchNames(m mention.Mention) []string {
+	switch m.Kind {
 	case cases.QuoteClaim:
-		return m.quotedNames()
+		return m.QuotedNames()
 	case cases.OptionClaim:
-		return optionSpellings(m.name)
+		return optionSpellings(m.Name)
 	case cases.FunctionClaim, cases.NameClaim, cases.CallClaim, cases.FrameClaim:
-		return []string{m.name}
+		return []string{m.Name}
 	default:
 		return nil
 	}
 }
 
-func (c *checker) check(m mention) verdict {
+func (c *checker) check(m mention.Mention) verdict {
 	switch {
-	case m.kind == cases.VersionClaim:
+	case m.Kind == cases.VersionClaim:
 		return c.checkVersion(m)
-	case m.kind == cases.CommitClaim:
+	case m.Kind == cases.CommitClaim:
 		return c.checkCommit(m)
-	case m.kind == cases.OptionClaim:
+	case m.Kind == cases.OptionClaim:
 		return c.checkOption(m)
-	case m.kind == cases.QuoteClaim:
+	case m.Kind == cases.QuoteClaim:
 		return c.checkQuote(m)
-	case m.kind == cases.CallClaim:
+	case m.Kind == cases.CallClaim:
 		return c.checkCall(m)
-	case m.path != "":
+	case m.Path != "":
 		return c.checkPlace(m)
 	}
 	return c.checkName(m)
@@ -215,9 +217,9 @@ func (c *checker) search(revisions []revision, paths locator, find probe) (spot,
 
 // elsewhen words the verdict on something that is absent from the subject, and
 // found in another revision.
-func (c *checker) elsewhen(m mention, s spot) verdict {
+func (c *checker) elsewhen(m mention.Mention, s spot) verdict {
 	subject := c.subjects[0]
-	if m.firm && c.longGone(s.at.date()) {
+	if m.Firm && c.longGone(s.at.date()) {
 		return c.refute(m, "not so in %s, nor in any release since %s of %s", subject.name, s.at.name, day(s.at.date())).beside(s)
 	}
 	return s.say(cases.ClaimMoved, "not so in %s, but at %s in %s of %s", subject.name, s, s.at.name, day(s.at.date()))
@@ -243,16 +245,16 @@ func anyFile(*file) (spot, bool) { return spot{}, true }
 // spelling probes for a name in any spelling, and for the exact one first.
 func spelling(name string) probe {
 	return func(f *file) (spot, bool) {
-		line := cmp.Or(lineWith(f.data, name), lineWith(f.data, spelledIn(f, name)))
+		line := cmp.Or(ident.LineWith(f.data, name), ident.LineWith(f.data, spelledIn(f, name)))
 		return spot{line: line}, line > 0
 	}
 }
 
 // spelledIn returns how a file spells a name, or "".
 func spelledIn(f *file, name string) string {
-	want := keyOf(name)
-	for _, word := range words(f.data) {
-		if keyOf(word) == want {
+	want := ident.KeyOf(name)
+	for _, word := range ident.All(f.data) {
+		if ident.KeyOf(word) == want {
 			return string(word)
 		}
 	}

@@ -1,9 +1,10 @@
 // Package claim checks what a vulnerability report says about the code against
 // a repository, and writes the parts of a brief that need nothing else.
 //
-// [Read] turns a file into a [Report], and [Check] returns its brief. Claims are
-// first tried at the revision that the report is about. Only those that fail
-// there need all of history, which an [Index] answers for.
+// [Read] turns a file into a [Report], and [Check] returns its brief. Package
+// mention finds the claims, which are first tried at the revision that the report
+// is about. Only those that fail there need all of history, which an [Index]
+// answers for.
 //
 // Wrongly contradicting a reporter is the worst mistake, so a claim is
 // contradicted only if it is plainly about this project and no revision that the
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"docket/internal/cases"
+	"docket/internal/claim/mention"
 	"docket/internal/gitstore"
 )
 
@@ -56,7 +58,7 @@ type Fix struct {
 
 // Check returns the brief on a report. It only reads the repository.
 func Check(ctx context.Context, repo *gitstore.Repo, report Report, opts Options) (*cases.Brief, error) {
-	c := &checker{source: newSource(ctx, repo, opts.Hidden), reading: extract(report.text()), index: cmp.Or(opts.Index, &Index{})}
+	c := &checker{source: newSource(ctx, repo, opts.Hidden), Reading: mention.Extract(report.text()), index: cmp.Or(opts.Index, &Index{})}
 	if c.filed = opts.Filed; c.filed.IsZero() {
 		c.filed = report.Date
 	}
@@ -85,8 +87,8 @@ func Check(ctx context.Context, repo *gitstore.Repo, report Report, opts Options
 
 func (c *checker) limits() []string {
 	var limits []string
-	if c.cut {
-		limits = append(limits, fmt.Sprintf("only the first %d claims in the first %d KiB of text are checked", MaxClaims, MaxTextSize>>10))
+	if c.Cut {
+		limits = append(limits, fmt.Sprintf("only the first %d claims in the first %d KiB of text are checked", mention.MaxClaims, mention.MaxTextSize>>10))
 	}
 	if c.partial {
 		limits = append(limits, "the clone is shallow or incomplete, so no claim is contradicted; fetch all of its history")

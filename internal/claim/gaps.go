@@ -5,53 +5,26 @@ import (
 	"strings"
 
 	"docket/internal/cases"
+	"docket/internal/claim/mention"
 )
 
 // gaps returns what a report lacks.
 func (c *checker) gaps(report Report, claims []cases.Claim) []cases.Gap {
-	re := expressions()
 	var gaps []cases.Gap
-	hasVersion := c.namesHead || !c.oldestNamed.IsZero() || slices.ContainsFunc(claims, func(claim cases.Claim) bool {
+	hasVersion := c.NamesHead || !c.oldestNamed.IsZero() || slices.ContainsFunc(claims, func(claim cases.Claim) bool {
 		return claim.Kind == cases.VersionClaim && claim.Status != cases.ClaimContradicted
 	})
 	// Without tags, any number that is called a version has to do.
-	if !hasVersion && (len(c.releases) > 0 || !slices.ContainsFunc(c.mentions, func(m mention) bool { return m.kind == cases.VersionClaim && m.owner == "" })) {
+	if !hasVersion && (len(c.releases) > 0 || !slices.ContainsFunc(c.Mentions, func(m mention.Mention) bool { return m.Kind == cases.VersionClaim && m.Owner == "" })) {
 		gaps = append(gaps, cases.NoVersion)
 	}
-	if !c.hasProgram && len(report.Attachments) == 0 && !slices.ContainsFunc(c.passages, isReproducer) {
+	if !c.HasReproducer() && len(report.Attachments) == 0 {
 		gaps = append(gaps, cases.NoReproducer)
 	}
-	if !slices.ContainsFunc(c.passages, func(p passage) bool {
-		text := p.text()
-		return !p.code && (re.impact.MatchString(text) || saysSomething(p) && (isAboutImpact(p.heading) || isAboutImpact(text[:min(len(text), 20)])))
-	}) {
+	if !c.HasImpact() {
 		gaps = append(gaps, cases.NoImpact)
 	}
 	return gaps
-}
-
-func isAboutImpact(label string) bool { return strings.Contains(strings.ToLower(label), "impact") }
-
-// saysSomething tells a passage from a heading, and from a template's blank.
-func saysSomething(p passage) bool {
-	const fewest = 4
-	text := strings.TrimLeft(p.text(), "0123456789.-* ")
-	return !strings.HasSuffix(p.heading, p.text()) && len(strings.Fields(text)) >= fewest && !strings.HasPrefix(text, "[add") && !strings.HasPrefix(text, "<!--")
-}
-
-// isReproducer reports whether a passage is code or steps that are given as the
-// way to see the flaw.
-func isReproducer(p passage) bool {
-	re := expressions()
-	switch {
-	case p.code:
-		return re.steps.MatchString(p.heading) || re.steps.MatchString(p.lead)
-	case !saysSomething(p):
-		return false
-	case re.steps.MatchString(p.heading):
-		return !strings.HasPrefix(strings.ToLower(p.lines[0]), "no") && !strings.Contains(p.text(), "on request")
-	}
-	return slices.ContainsFunc(p.lines, re.listItem.MatchString) && (re.steps.MatchString(p.lead) || re.steps.MatchString(p.lines[0]))
 }
 
 // reply drafts a message that asks for what is missing, and for nothing else.

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
+	"docket/internal/claim/mention"
 	"docket/internal/escape"
 	"docket/internal/gitstore"
 	"docket/internal/guard"
@@ -43,7 +45,7 @@ type site struct {
 
 // holds reports whether a version of the file has most of the cited code.
 func (s *site) holds(f *file) bool {
-	if f == nil || !s.distinctive && s.function != "" && lineWith(f.data, s.function) == 0 {
+	if f == nil || !s.distinctive && s.function != "" && ident.LineWith(f.data, s.function) == 0 {
 		return false
 	}
 	return s.linesIn(f)*2 >= len(s.lines)
@@ -60,8 +62,8 @@ func (s *site) linesIn(f *file) (n int) {
 func (s *site) chooseLines() {
 	const most = 5
 	var common []string
-	for _, line := range s.file.span(s.line, max(s.line, min(s.last, s.line+maxQuoteLines))) {
-		switch telling := tellingPart(string(line)); {
+	for _, line := range s.file.span(s.line, max(s.line, min(s.last, s.line+mention.MaxQuoteLines))) {
+		switch telling := mention.TellingPart(string(line)); {
 		case telling == "":
 		case s.file.holdsOnce(telling):
 			s.lines = append(s.lines, telling)
@@ -326,7 +328,7 @@ func (c *checker) edits(s *site, sets []gitstore.Changeset) []edit {
 
 // changes reports whether an edit alters the body of a function.
 func (e edit) changes(function string) bool {
-	if lineWith(e.before.data, function) == 0 {
+	if ident.LineWith(e.before.data, function) == 0 {
 		return false
 	}
 	var locator symbols.Locator

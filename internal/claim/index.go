@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sort"
 
+	"docket/internal/claim/ident"
 	"docket/internal/gitstore"
 	"docket/internal/patch"
 )
@@ -40,7 +41,7 @@ type indexedPath struct {
 
 // A sighting is the newest commit that added or removed a name in a file.
 type sighting struct {
-	name         key
+	name         ident.Key
 	path, commit uint32
 }
 
@@ -113,7 +114,7 @@ func readable(repo *gitstore.Repo, commits []string) []gitstore.ID {
 // editNames are the names in the changed lines of an edit, but for those in a
 // newer edit of the same file.
 type editNames struct {
-	keys   []key
+	keys   []ident.Key
 	unread bool
 }
 
@@ -121,22 +122,22 @@ func newNameScanner() func(gitstore.Edit) editNames {
 	var (
 		differ patch.Differ
 		path   string
-		seen   map[key]bool
+		seen   map[ident.Key]bool
 	)
 	return func(edit gitstore.Edit) editNames {
 		if seen == nil || edit.Change.Path() != path {
-			path, seen = edit.Change.Path(), map[key]bool{}
+			path, seen = edit.Change.Path(), map[ident.Key]bool{}
 		}
 		found := editNames{unread: edit.Err != nil && isShippedCode(path)}
 		if gitstore.IsBinary(edit.Old) || gitstore.IsBinary(edit.New) {
 			return found
 		}
 		scan := func(text []byte) {
-			for at, word := range words(text) {
-				if !traceable(text, at, word) {
+			for at, word := range ident.All(text) {
+				if !ident.Traceable(text, at, word) {
 					continue
 				}
-				if k := keyOf(word); !seen[k] {
+				if k := ident.KeyOf(word); !seen[k] {
 					seen[k] = true
 					found.keys = append(found.keys, k)
 				}
@@ -199,7 +200,7 @@ func (x *Index) size() int { return len(x.data.Sightings) / sightingSize }
 
 func (x *Index) at(i int) sighting {
 	record, order := x.data.Sightings[i*sightingSize:], binary.LittleEndian
-	return sighting{key(order.Uint32(record)), order.Uint32(record[4:]), order.Uint32(record[8:])}
+	return sighting{ident.Key(order.Uint32(record)), order.Uint32(record[4:]), order.Uint32(record[8:])}
 }
 
 // A trace is a file, and the newest commit that changed what was asked about.
@@ -207,7 +208,7 @@ type trace struct{ path, commit string }
 
 // traces returns the files that ever held a compound name, newest first.
 func (x *Index) traces(name string) []trace {
-	want := keyOf(name)
+	want := ident.KeyOf(name)
 	var found []sighting
 	for i := sort.Search(x.size(), func(i int) bool { return x.at(i).name >= want }); i < x.size() && x.at(i).name == want; i++ {
 		found = append(found, x.at(i))

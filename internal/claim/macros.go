@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"docket/internal/claim/ident"
 	"docket/internal/symbols"
 )
 
@@ -30,14 +31,14 @@ func hasMacros(f *file) bool {
 // defines something, and gives it a piece of a name.
 func makesName(line []byte, name string) bool {
 	macro, arguments, ok := bytes.Cut(line, []byte("("))
-	if !ok || len(macro) == 0 || !isWordByte(macro[0]) || bytes.ContainsAny(macro, " \t") {
+	if !ok || len(macro) == 0 || !ident.IsWordByte(macro[0]) || bytes.ContainsAny(macro, " \t") {
 		return false
 	}
 	if !bytes.Equal(macro, bytes.ToUpper(macro)) && !bytes.HasSuffix(macro, []byte("!")) {
 		return false
 	}
 	parts := strings.Split(name, "_")
-	for _, piece := range words(arguments) {
+	for _, piece := range ident.All(arguments) {
 		if len(piece) > 2 && strings.Contains(name, string(piece)) || slices.Contains(parts, string(piece)) {
 			return true
 		}

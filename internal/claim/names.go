@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
+	"docket/internal/claim/mention"
 	"docket/internal/gitstore"
 	"docket/internal/symbols"
 )
@@ -34,15 +36,15 @@ func (c *checker) houseStyle() *style {
 	}
 	vocabulary, functions, defined, total := map[string]bool{}, map[string]bool{}, map[string]int{}, 0
 	for _, f := range c.parseShipped(c.subjects[0].Tree) {
-		for at, word := range words(f.data) {
-			if traceable(f.data, at, word) && !vocabulary[string(word)] {
+		for at, word := range ident.All(f.data) {
+			if ident.Traceable(f.data, at, word) && !vocabulary[string(word)] {
 				vocabulary[string(word)] = true
 			}
 		}
 		// Only C has no other way to mark a name as its own.
 		if symbols.LanguageOf(f.path) == symbols.C {
 			for _, function := range f.allFunctions() {
-				defined[prefixOf(function.Name)]++
+				defined[ident.Prefix(function.Name)]++
 				functions[function.Name] = true
 				total++
 			}
@@ -50,7 +52,7 @@ func (c *checker) houseStyle() *style {
 	}
 	c.style = &style{vocabulary: slices.Sorted(maps.Keys(vocabulary)), defined: defined, functions: functions}
 	for prefix, n := range defined {
-		dominant := n >= 3 && n*8 >= total && len(prefix) > 1 && !among(prefix, commonPrefixes)
+		dominant := n >= 3 && n*8 >= total && len(prefix) > 1 && !ident.Among(prefix, commonPrefixes)
 		if dominant || c.isOurs(prefix) {
 			c.style.prefixes = append(c.style.prefixes, prefix)
 		}
@@ -78,7 +80,7 @@ func (s *source) parseShipped(tree gitstore.ID) []*file {
 // owns reports whether a name is written as only this project would: with its
 // prefix, or as one of a family of constants such as PREFIXOPT_.
 func (s *style) owns(name string) bool {
-	first := prefixOf(name)
+	first := ident.Prefix(name)
 	return slices.Contains(s.prefixes, first) ||
 		slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(first, prefix) }) && s.hasFamily(name)
 }
@@ -93,8 +95,8 @@ func (s *style) hasFamily(name string) bool {
 
 // borrows reports whether a file calls another library's functions of a prefix.
 func (s *style) borrows(f *file, prefix string) bool {
-	for at, word := range words(f.data) {
-		if bytes.HasPrefix(f.data[at+len(word):], []byte("(")) && isLower(word[0]) && prefixOf(string(word)) == prefix && !s.functions[string(word)] {
+	for at, word := range ident.All(f.data) {
+		if bytes.HasPrefix(f.data[at+len(word):], []byte("(")) && ident.IsLower(word[0]) && ident.Prefix(string(word)) == prefix && !s.functions[string(word)] {
 			return true
 		}
 	}
@@ -105,14 +107,14 @@ func (s *style) borrows(f *file, prefix string) bool {
 // a slip, or only by the project's prefix.
 func (s *style) meant(name string) string {
 	bare := func(name string) string {
-		if _, rest, _ := strings.Cut(name, "_"); s.owns(name) && compound(rest) {
+		if _, rest, _ := strings.Cut(name, "_"); s.owns(name) && ident.Compound(rest) {
 			return rest
 		}
 		return name
 	}
 	want := bare(name)
 	for _, known := range s.vocabulary {
-		if slipOf(name, known) || strings.HasSuffix(known, want) && bare(known) == want {
+		if ident.IsSlip(name, known) || strings.HasSuffix(known, want) && bare(known) == want {
 			return known
 		}
 	}
@@ -150,7 +152,7 @@ func definition(name string) probe {
 			return spot{line: found[0].Start, last: found[0].End}, true
 		}
 		// A macro in lower case that takes no arguments only renames something.
-		line := lineWith(f.data, "define "+name)
+		line := ident.LineWith(f.data, "define "+name)
 		return spot{line: line}, line > 0 && (name == strings.ToUpper(name) || bytes.Contains(f.data, []byte("define "+name+"(")))
 	}
 }
@@ -167,41 +169,37 @@ func shipped(find probe) probe {
 
 func occurrence(name string) probe {
 	return func(f *file) (spot, bool) {
-		line := lineWith(f.data, name)
+		line := ident.LineWith(f.data, name)
 		return spot{line: line}, line > 0
 	}
 }
 
-// libraryCalls are so well known that a project's own version is not what a
-// report means.
-const libraryCalls = unboundedCalls + " main malloc calloc realloc free strdup strlen strcmp strncmp memcpy memmove memset memcmp snprintf printf fprintf open close read write fopen fclose send recv connect socket system gets exit abort assert"
-
 // checkName checks a name that the report does not place in a file.
-func (c *checker) checkName(m mention) verdict {
-	if among(m.name, libraryCalls) {
+func (c *checker) checkName(m mention.Mention) verdict {
+	if ident.Among(m.Name, mention.LibraryCalls) {
 		return say(cases.ClaimUncheckable, "a function of the system, or the reporter's own")
 	}
-	where := c.holding(m.name)
-	if s, ok := c.home(m.name); ok {
+	where := c.holding(m.Name)
+	if s, ok := c.home(m.Name); ok {
 		return s.say(cases.ClaimConfirmed, "defined at %s", s)
 	}
-	if c.coined[keyOf(m.name)] && !c.inShippedCode(m.name) {
+	if c.Coined[ident.KeyOf(m.Name)] && !c.inShippedCode(m.Name) {
 		return say(cases.ClaimUncheckable, "from the reporter's own code")
 	}
-	if s, ok := c.search(c.subjects, where, definition(m.name)); ok && compound(m.name) {
+	if s, ok := c.search(c.subjects, where, definition(m.Name)); ok && ident.Compound(m.Name) {
 		return s.say(cases.ClaimConfirmed, "defined at %s", s)
 	}
-	if s, ok := c.search(c.subjects, where, occurrence(m.name)); ok {
-		if m.kind == cases.FunctionClaim && !c.isOurs(prefixOf(m.name)) && symbols.LanguageOf(s.file.path) != symbols.Unknown {
+	if s, ok := c.search(c.subjects, where, occurrence(m.Name)); ok {
+		if m.Kind == cases.FunctionClaim && !c.isOurs(ident.Prefix(m.Name)) && symbols.LanguageOf(s.file.path) != symbols.Unknown {
 			return say(cases.ClaimUncheckable, "used at %s, but defined outside the project or by a macro", s)
 		}
 		return s.say(cases.ClaimConfirmed, "at %s", s)
 	}
-	if !compound(m.name) {
+	if !ident.Compound(m.Name) {
 		return say(cases.ClaimUncheckable, "not in %s, and too plain a name to trace", c.subjects[0].name)
 	}
-	if s, ok := c.search(c.subjects, where, spelling(m.name)); ok {
-		return s.say(cases.ClaimMoved, "spelled %s, at %s", spelledIn(s.file, m.name), s)
+	if s, ok := c.search(c.subjects, where, spelling(m.Name)); ok {
+		return s.say(cases.ClaimMoved, "spelled %s, at %s", spelledIn(s.file, m.Name), s)
 	}
 	return c.checkAbsentName(m)
 }
@@ -212,28 +210,28 @@ func (c *checker) inShippedCode(name string) bool {
 }
 
 // checkAbsentName checks a compound name that the subject lacks.
-func (c *checker) checkAbsentName(m mention) verdict {
+func (c *checker) checkAbsentName(m mention.Mention) verdict {
 	style := c.houseStyle()
-	if c.written[keyOf(m.name)] && !style.owns(m.name) {
+	if c.Written[ident.KeyOf(m.Name)] && !style.owns(m.Name) {
 		return say(cases.ClaimUncheckable, "from the reporter's own code")
 	}
-	if s, ok := c.lastSeen(m.name); ok {
+	if s, ok := c.lastSeen(m.Name); ok {
 		// A name alone may be cited for what it once was.
-		m.firm = false
+		m.Firm = false
 		return c.elsewhen(m, s)
 	}
 	if home, ok := c.impliedHome(m); ok {
 		return c.refute(m, "neither %s nor any other file ever held it", home.file.path).beside(home)
 	}
-	if !style.owns(m.name) || m.member || c.namesBinding && !isUpper(m.name[0]) {
+	if !style.owns(m.Name) || m.Member || c.NamesBinding && !ident.IsUpper(m.Name[0]) {
 		return say(cases.ClaimUncheckable, "never in this repository; it may be another library's or the reporter's")
 	}
-	if known := style.meant(m.name); known != "" {
+	if known := style.meant(m.Name); known != "" {
 		return say(cases.ClaimUncheckable, "never in this repository, but %s is", known)
 	}
 	// Variables, settings of a build and folders take the project's name too.
-	constant := m.name == strings.ToUpper(m.name)
-	if m.kind == cases.NameClaim && slices.Contains(style.prefixes, prefixOf(m.name)) && (constant || !isUpper(m.name[0])) || !style.hasFamily(m.name) {
+	constant := m.Name == strings.ToUpper(m.Name)
+	if m.Kind == cases.NameClaim && slices.Contains(style.prefixes, ident.Prefix(m.Name)) && (constant || !ident.IsUpper(m.Name[0])) || !style.hasFamily(m.Name) {
 		return say(cases.ClaimUncheckable, "never in this repository; it may be a variable or setting of the reporter's")
 	}
 	return c.refute(m, "named as this project names its own, but no commit ever held it")
@@ -241,15 +239,15 @@ func (c *checker) checkAbsentName(m mention) verdict {
 
 // impliedHome returns the file of ours beside which the report names a function
 // that could be nobody else's.
-func (c *checker) impliedHome(m mention) (spot, bool) {
-	if m.beside == "" || !strings.Contains(m.sentence, "function") || m.member || c.aboutOthers(m) || c.written[keyOf(m.name)] {
+func (c *checker) impliedHome(m mention.Mention) (spot, bool) {
+	if m.Beside == "" || !strings.Contains(m.Sentence, "function") || m.Member || c.aboutOthers(m) || c.Written[ident.KeyOf(m.Name)] {
 		return spot{}, false
 	}
-	m.path = m.beside
-	home, ok := c.search(c.subjects, c.matching(m.path), anyFile)
+	m.Path = m.Beside
+	home, ok := c.search(c.subjects, c.matching(m.Path), anyFile)
 	style := c.houseStyle()
-	return home, ok && style.defined[prefixOf(m.name)] > 0 && prefixOf(m.name) != "" && !style.borrows(home.file, prefixOf(m.name)) &&
-		c.surelyOurs(m, home.file.path) && style.meant(m.name) == "" && c.excuse(m, home.file, false) == ""
+	return home, ok && style.defined[ident.Prefix(m.Name)] > 0 && ident.Prefix(m.Name) != "" && !style.borrows(home.file, ident.Prefix(m.Name)) &&
+		c.surelyOurs(m, home.file.path) && style.meant(m.Name) == "" && c.excuse(m, home.file, false) == ""
 }
 
 // lastSeen returns where a compound name last stood, in shipped code if ever there.
@@ -267,45 +265,45 @@ func (c *checker) lastSeen(name string) (spot, bool) {
 }
 
 // checkCall checks that one function calls another.
-func (c *checker) checkCall(m mention) verdict {
-	where := c.holding(m.name)
-	if _, ok := c.home(m.name); ok {
-		where = c.shipping(m.name)
+func (c *checker) checkCall(m mention.Mention) verdict {
+	where := c.holding(m.Name)
+	if _, ok := c.home(m.Name); ok {
+		where = c.shipping(m.Name)
 	}
-	caller, ok := c.search(c.subjects, where, definition(m.name))
-	if !ok || len(caller.file.definitions(m.name)) == 0 {
+	caller, ok := c.search(c.subjects, where, definition(m.Name))
+	if !ok || len(caller.file.definitions(m.Name)) == 0 {
 		return verdict{} // the function itself is claimed too
 	}
-	if s, ok := c.search(c.subjects, where, callIn(m.name, m.other)); ok {
+	if s, ok := c.search(c.subjects, where, callIn(m.Name, m.Other)); ok {
 		return s.say(cases.ClaimConfirmed, "at %s", s)
 	}
 	// Most calls can be made through pointers and other functions.
-	if !among(m.other, unboundedCalls+" gets") {
-		return caller.say(cases.ClaimUncheckable, "%s() makes no such call itself in %s; it may be indirect", m.name, caller.at.name)
+	if !ident.Among(m.Other, mention.UnboundedCalls+" gets") {
+		return caller.say(cases.ClaimUncheckable, "%s() makes no such call itself in %s; it may be indirect", m.Name, caller.at.name)
 	}
-	if s, ok := c.search(c.subjects, where, callBelow(m.name, m.other)); ok {
-		return s.say(cases.ClaimMoved, "not in %s() itself, but through a wrapper or helper at %s", m.name, s)
+	if s, ok := c.search(c.subjects, where, callBelow(m.Name, m.Other)); ok {
+		return s.say(cases.ClaimMoved, "not in %s() itself, but through a wrapper or helper at %s", m.Name, s)
 	}
 	paths := []string{caller.file.path}
-	for _, t := range c.history().traces(m.name) {
+	for _, t := range c.history().traces(m.Name) {
 		if isShippedCode(t.path) && len(paths) < maxPaths {
 			paths = append(paths, t.path)
 		}
 	}
-	if s, ok := c.search(slices.Concat(c.nearby, c.otherRevisions()), fixedPaths(paths), callIn(m.name, m.other)); ok {
+	if s, ok := c.search(slices.Concat(c.nearby, c.otherRevisions()), fixedPaths(paths), callIn(m.Name, m.Other)); ok {
 		return c.elsewhen(m, s)
 	}
-	return c.refute(m, "%s() does not call %s() in %s, or in any release", m.name, m.other, caller.at.name).beside(caller)
+	return c.refute(m, "%s() does not call %s() in %s, or in any release", m.Name, m.Other, caller.at.name).beside(caller)
 }
 
 // callIn probes for a call in the body of a function.
 func callIn(caller, callee string) probe {
 	return func(f *file) (spot, bool) {
-		if lineWith(f.data, callee) == 0 {
+		if ident.LineWith(f.data, callee) == 0 {
 			return spot{}, false
 		}
 		for _, function := range f.definitions(caller) {
-			if line := lineWith(f.body(function), callee); line > 0 {
+			if line := ident.LineWith(f.body(function), callee); line > 0 {
 				return spot{line: function.Start + line - 1, exact: true}, true
 			}
 		}
@@ -320,7 +318,7 @@ func callBelow(caller, callee string) probe {
 		for _, function := range f.definitions(caller) {
 			body := f.body(function)
 			for _, helper := range f.allFunctions() {
-				if lineWith(body, helper.Name) == 0 {
+				if ident.LineWith(body, helper.Name) == 0 {
 					continue
 				}
 				if before, _, ok := bytes.Cut(bytes.ToLower(f.body(helper)), []byte(callee)); ok {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
+	"docket/internal/claim/mention"
 	"docket/internal/gitstore"
 )
 
@@ -14,32 +16,32 @@ import (
 func optionSpellings(option string) []string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(option, "--"), ".")
 	spellings := []string{name}
-	if first, rest, _ := strings.Cut(name, "-"); among(first, "no expand enable disable with without") && rest != "" {
+	if first, rest, _ := strings.Cut(name, "-"); ident.Among(first, "no expand enable disable with without") && rest != "" {
 		spellings = append(spellings, rest)
 	}
 	return spellings
 }
 
-func (c *checker) checkOption(m mention) verdict {
-	if m.owner != "" && !c.isOurs(m.owner) || m.owner == "" && c.isOthersOption(m.name) {
+func (c *checker) checkOption(m mention.Mention) verdict {
+	if m.Owner != "" && !c.isOurs(m.Owner) || m.Owner == "" && c.isOthersOption(m.Name) {
 		return verdict{}
 	}
-	if isShortOption(m.name) {
+	if mention.IsShortOption(m.Name) {
 		return c.checkShortOption(m)
 	}
-	spellings := optionSpellings(m.name)
+	spellings := optionSpellings(m.Name)
 	for _, name := range spellings {
 		if s, ok := c.search(c.subjects, c.shipping(name), occurrence(`"`+name+`"`)); ok {
 			return s.say(cases.ClaimConfirmed, "at %s", s)
 		}
-		for _, find := range []probe{occurrence(m.name), occurrence("--" + name)} {
+		for _, find := range []probe{occurrence(m.Name), occurrence("--" + name)} {
 			if s, ok := c.search(c.subjects, c.holding(name), find); ok {
 				return s.say(cases.ClaimConfirmed, "at %s", s)
 			}
 		}
 	}
 	name := spellings[len(spellings)-1]
-	if len(name) < 6 || c.coined[keyOf(name)] {
+	if len(name) < 6 || c.Coined[ident.KeyOf(name)] {
 		return say(cases.ClaimUncheckable, "not found as an option in %s", c.subjects[0].name)
 	}
 	if s, ok := c.search(c.subjects, c.holding(name), spelling(name)); ok {
@@ -47,14 +49,14 @@ func (c *checker) checkOption(m mention) verdict {
 	}
 	for _, name := range spellings {
 		if s, ok := c.lastSeen(name); ok {
-			m.firm = false
+			m.Firm = false
 			return c.elsewhen(m, s)
 		}
 	}
 	if known := c.houseStyle().meant(name); known != "" {
 		return say(cases.ClaimUncheckable, "never in this repository, but %s is", known)
 	}
-	if m.owner == "" && (c.aboutOthers(m) || !c.namesUs(m.sentence)) {
+	if m.Owner == "" && (c.aboutOthers(m) || !c.namesUs(m.Sentence)) {
 		return say(cases.ClaimUncheckable, "never in this repository; it may be another program's")
 	}
 	return c.refute(m, "no commit ever held an option of this name")
@@ -62,14 +64,14 @@ func (c *checker) checkOption(m mention) verdict {
 
 // isOthersOption reports whether the report gives an option to another program.
 func (c *checker) isOthersOption(option string) bool {
-	return slices.ContainsFunc(c.mentions, func(m mention) bool {
-		return m.name == option && m.owner != "" && isLower(m.owner[0]) && !c.isOurs(m.owner)
+	return slices.ContainsFunc(c.Mentions, func(m mention.Mention) bool {
+		return m.Name == option && m.Owner != "" && ident.IsLower(m.Owner[0]) && !c.isOurs(m.Owner)
 	})
 }
 
 // checkShortOption looks for a letter in the program's help. It is too little to
 // trace through history, so one that is not there makes no claim.
-func (c *checker) checkShortOption(m mention) verdict {
+func (c *checker) checkShortOption(m mention.Mention) verdict {
 	helpFiles := func(tree gitstore.ID) (paths []string) {
 		for _, entry := range c.list(tree).entries {
 			if name := path.Base(entry.Path); (strings.Contains(name, "help") || strings.Contains(name, "usage")) && isShippedCode(entry.Path) {
@@ -79,7 +81,7 @@ func (c *checker) checkShortOption(m mention) verdict {
 		return paths
 	}
 	s, ok := c.search(c.subjects, helpFiles, func(f *file) (spot, bool) {
-		before, _, ok := bytes.Cut(f.data, []byte(m.name+", --"))
+		before, _, ok := bytes.Cut(f.data, []byte(m.Name+", --"))
 		return spot{line: 1 + bytes.Count(before, []byte("\n"))}, ok
 	})
 	if !ok {
@@ -90,7 +92,7 @@ func (c *checker) checkShortOption(m mention) verdict {
 
 // namesUs reports whether a sentence has the project's name in it.
 func (c *checker) namesUs(sentence string) bool {
-	for _, word := range words([]byte(sentence)) {
+	for _, word := range ident.All([]byte(sentence)) {
 		if c.isOurs(string(word)) {
 			return true
 		}

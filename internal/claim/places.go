@@ -9,6 +9,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
+	"docket/internal/claim/mention"
 	"docket/internal/gitstore"
 	"docket/internal/symbols"
 )
@@ -77,69 +79,69 @@ func (c *checker) matching(cited string) locator {
 }
 
 // isForeign reports whether a path lies in the system or in a dependency.
-func (c *checker) isForeign(m mention) bool {
-	if m.owner != "" {
-		return !c.isOurs(m.owner)
+func (c *checker) isForeign(m mention.Mention) bool {
+	if m.Owner != "" {
+		return !c.isOurs(m.Owner)
 	}
-	rest, rooted := c.rooted(m.path)
-	if (!rooted || rest != m.path) && slices.ContainsFunc(c.list(c.subjects[0].Tree).namesakes(rest), func(known string) bool { return known == rest }) {
+	rest, rooted := c.rooted(m.Path)
+	if (!rooted || rest != m.Path) && slices.ContainsFunc(c.list(c.subjects[0].Tree).namesakes(rest), func(known string) bool { return known == rest }) {
 		return false
 	}
-	return slices.ContainsFunc(strings.Split(path.Dir(rest), "/"), func(folder string) bool { return among(folder, foreignFolders) })
+	return slices.ContainsFunc(strings.Split(path.Dir(rest), "/"), func(folder string) bool { return ident.Among(folder, foreignFolders) })
 }
 
 // surelyOurs reports whether a cited path means a file of ours, and not another
 // project's of the same name.
-func (c *checker) surelyOurs(m mention, known string) bool {
-	rest, rooted := c.rooted(m.path)
+func (c *checker) surelyOurs(m mention.Mention, known string) bool {
+	rest, rooted := c.rooted(m.Path)
 	// A binding's folder has the project's name too, but not its layout.
-	if rooted && (rest == known || fit(m.path, known) > 1 || fit(rest, known) > 1) || strings.Contains(m.path, "/") && strings.HasSuffix("/"+known, "/"+m.path) {
+	if rooted && (rest == known || fit(m.Path, known) > 1 || fit(rest, known) > 1) || strings.Contains(m.Path, "/") && strings.HasSuffix("/"+known, "/"+m.Path) {
 		return true
 	}
-	if m.name != "" && compound(m.name) {
-		bare := m.path == path.Base(known) && !c.aboutOthers(m)
-		if _, ok := c.home(m.name); ok || bare && c.houseStyle().owns(m.name) {
+	if m.Name != "" && ident.Compound(m.Name) {
+		bare := m.Path == path.Base(known) && !c.aboutOthers(m)
+		if _, ok := c.home(m.Name); ok || bare && c.houseStyle().owns(m.Name) {
 			return true
 		}
 	}
-	return m.kind != cases.FrameClaim && m.path == path.Base(known) && !c.aboutOthers(m) && isShippedCode(known)
+	return m.Kind != cases.FrameClaim && m.Path == path.Base(known) && !c.aboutOthers(m) && isShippedCode(known)
 }
 
 // placement probes for all that a mention says of a file, with the line at most
 // slack away from the name.
-func placement(m mention, slack int) probe {
+func placement(m mention.Mention, slack int) probe {
 	return func(f *file) (spot, bool) {
-		if m.line > 0 && m.line > len(f.allLines())+slack-closeLines {
+		if m.Line > 0 && m.Line > len(f.allLines())+slack-closeLines {
 			return spot{}, false
 		}
-		cited := spot{line: m.line, last: m.last, exact: m.line > 0}
+		cited := spot{line: m.Line, last: m.Last, exact: m.Line > 0}
 		switch {
-		case m.name == "":
+		case m.Name == "":
 			return cited, true
-		case m.line == 0:
-			if s, ok := definition(m.name)(f); ok {
+		case m.Line == 0:
+			if s, ok := definition(m.Name)(f); ok {
 				return s, true
 			}
-			return occurrence(m.name)(f)
+			return occurrence(m.Name)(f)
 		}
-		near := func(first, last int) bool { return max(m.line, m.last) >= first-slack && m.line <= last+slack }
-		for line := range linesWith(f.data, m.name) {
+		near := func(first, last int) bool { return max(m.Line, m.Last) >= first-slack && m.Line <= last+slack }
+		for line := range ident.LinesWith(f.data, m.Name) {
 			if near(line, line) {
 				return cited, true
 			}
 		}
-		return cited, slices.ContainsFunc(f.definitions(m.name), func(function symbols.Function) bool { return near(function.Start, function.End) })
+		return cited, slices.ContainsFunc(f.definitions(m.Name), func(function symbols.Function) bool { return near(function.Start, function.End) })
 	}
 }
 
 // checkPlace checks a file, with the line and the name that the report puts there.
-func (c *checker) checkPlace(m mention) verdict {
+func (c *checker) checkPlace(m mention.Mention) verdict {
 	if c.isForeign(m) {
 		return say(cases.ClaimUncheckable, "a file of the system or of another project")
 	}
-	where := c.matching(m.path)
+	where := c.matching(m.Path)
 	if s, ok := c.search(c.subjects, where, placement(m, closeLines)); ok {
-		if c.coined[keyOf(m.name)] && m.name == "main" || !isShippedCode(s.file.path) && m.kind == cases.FrameClaim && !c.surelyOurs(m, s.file.path) {
+		if c.Coined[ident.KeyOf(m.Name)] && m.Name == "main" || !isShippedCode(s.file.path) && m.Kind == cases.FrameClaim && !c.surelyOurs(m, s.file.path) {
 			return say(cases.ClaimUncheckable, "probably the reporter's own file, though %s has the same name", s.file.path)
 		}
 		return s.say(cases.ClaimConfirmed, "%s in %s", describe(s), s.at.name)
@@ -149,17 +151,17 @@ func (c *checker) checkPlace(m mention) verdict {
 		return say(cases.ClaimUncheckable, "does not fit %s; it may be another project's file of that name", here.file.path)
 	}
 	if s, ok := c.search(c.nearby, where, placement(m, closeLines)); ok {
-		m.firm = false
+		m.Firm = false
 		return c.elsewhen(m, s)
 	}
 	if !exists {
 		return c.checkAbsentFile(m)
 	}
-	if m.name == "" {
+	if m.Name == "" {
 		return c.checkLine(m, here)
 	}
 	unplaced := m
-	unplaced.line, unplaced.last = 0, 0
+	unplaced.Line, unplaced.Last = 0, 0
 	if s, ok := c.search(c.subjects, where, placement(unplaced, closeLines)); ok {
 		return c.checkLine(m, s)
 	}
@@ -196,39 +198,39 @@ func pathsOf(traces []trace) locator {
 
 // checkLine checks a line that is past the end of its file, or away from the name
 // that the report puts there. The name, or else the file, is at known.
-func (c *checker) checkLine(m mention, known spot) verdict {
-	problem := m.name + " is at " + known.String()
-	if m.name == "" || m.line > len(known.file.allLines()) {
+func (c *checker) checkLine(m mention.Mention, known spot) verdict {
+	problem := m.Name + " is at " + known.String()
+	if m.Name == "" || m.Line > len(known.file.allLines()) {
 		problem = known.file.path + " has " + english.Plural(len(known.file.allLines()), "line", "")
 	}
 	problem += " in " + known.at.name
 	near := slices.Concat(c.subjects, c.nearby)
-	if _, ok := c.search(near, c.matching(m.path), placement(m, slackFor(m, known.file))); ok {
+	if _, ok := c.search(near, c.matching(m.Path), placement(m, slackFor(m, known.file))); ok {
 		return known.say(cases.ClaimMoved, "%s", problem)
 	}
-	if inner := known.file.functionAt(m.line); m.name != "" && inner != "" && related(known.file, m, inner) {
+	if inner := known.file.functionAt(m.Line); m.Name != "" && inner != "" && related(known.file, m, inner) {
 		return known.say(cases.ClaimMoved, "%s; the line is in %s(), which calls it or which it calls", problem, inner)
 	}
 	// Lines shift so often that one far in the future would fit by chance.
 	releases := slices.DeleteFunc(c.otherRevisions(), func(r revision) bool {
-		return c.longGone(r.date()) && m.name != "" || !c.filed.IsZero() && r.date().Sub(c.filed) > staleAfter/6
+		return c.longGone(r.date()) && m.Name != "" || !c.filed.IsZero() && r.date().Sub(c.filed) > staleAfter/6
 	})
-	if s, ok := c.search(releases, pathsOf(c.everCalled(m.path)), placement(m, slackFor(m, known.file))); ok {
+	if s, ok := c.search(releases, pathsOf(c.everCalled(m.Path)), placement(m, slackFor(m, known.file))); ok {
 		if c.longGone(s.at.date()) {
 			return c.refute(m, "%s, and no release since %s has been that long", problem, s.at.name).beside(known)
 		}
 		return known.say(cases.ClaimMoved, "%s; the line fits %s better", problem, s.at.name)
 	}
 	// A line where something is used may do so through a macro or a wrapper.
-	used := m.name != "" && m.line <= len(known.file.allLines()) && len(known.file.definitions(m.name)) == 0 && !among(m.name, unboundedCalls)
+	used := m.Name != "" && m.Line <= len(known.file.allLines()) && len(known.file.definitions(m.Name)) == 0 && !ident.Among(m.Name, mention.UnboundedCalls)
 	if used || !isExact(m, known.file) {
 		return known.say(cases.ClaimMoved, "%s", problem)
 	}
 	return c.refute(m, "%s, and the line fits no release that the report can mean", problem).beside(known)
 }
 
-func slackFor(m mention, f *file) int {
-	if m.name == "" || m.line > len(f.allLines()) {
+func slackFor(m mention.Mention, f *file) int {
+	if m.Name == "" || m.Line > len(f.allLines()) {
 		return min(farLines, closeLines+len(f.allLines())/5)
 	}
 	return farLines
@@ -236,42 +238,42 @@ func slackFor(m mention, f *file) int {
 
 // related reports whether the function at a cited line and the named one call
 // each other, so that a compiler or a writer may have taken one for the other.
-func related(f *file, m mention, inner string) bool {
-	_, calls := callIn(m.name, inner)(f)
-	_, called := callIn(inner, m.name)(f)
+func related(f *file, m mention.Mention, inner string) bool {
+	_, calls := callIn(m.Name, inner)(f)
+	_, called := callIn(inner, m.Name)(f)
 	return calls || called
 }
 
 // isExact reports whether the reporter must have seen a file as it is. Generated
 // files are made again, and examples are edited into reproducers. By the time of
 // a stack trace, headers are inlined and scripts are bundled.
-func isExact(m mention, f *file) bool {
+func isExact(m mention.Mention, f *file) bool {
 	language := symbols.LanguageOf(f.path)
-	if m.kind == cases.FrameClaim && (language == symbols.JavaScript || isHeader(f.path)) {
+	if m.Kind == cases.FrameClaim && (language == symbols.JavaScript || isHeader(f.path)) {
 		return false
 	}
 	return language != symbols.Unknown && symbols.RoleOfFile(f.path, f.data) == symbols.Source
 }
 
-func isHeader(name string) bool { return among(path.Ext(name), ".h .hh .hpp") }
+func isHeader(name string) bool { return ident.Among(path.Ext(name), ".h .hh .hpp") }
 
 // checkStranger checks a name that the cited file, which is here, does not hold.
-func (c *checker) checkStranger(m mention, here spot) verdict {
-	if s, ok := spelling(m.name)(here.file); ok {
+func (c *checker) checkStranger(m mention.Mention, here spot) verdict {
+	if s, ok := spelling(m.Name)(here.file); ok {
 		s.at, s.file = here.at, here.file
-		return s.say(cases.ClaimMoved, "spelled %s, at %s", spelledIn(s.file, m.name), s)
+		return s.say(cases.ClaimMoved, "spelled %s, at %s", spelledIn(s.file, m.Name), s)
 	}
-	home, defined := c.home(m.name)
-	defined = defined && !among(m.name, libraryCalls)
-	if !defined && madeAt(here.file, m.line, m.name) {
-		here.line = m.line
+	home, defined := c.home(m.Name)
+	defined = defined && !ident.Among(m.Name, mention.LibraryCalls)
+	if !defined && madeAt(here.file, m.Line, m.Name) {
+		here.line = m.Line
 		return here.say(cases.ClaimUncheckable, "not written in %s, but a macro there may make it", here)
 	}
 	if s, ok := c.everHeld(m); ok {
 		if defined { // the code is real, and only its address is old
 			return home.say(cases.ClaimMoved, "at %s in %s; it was in %s in %s", home, home.at.name, s.file.path, s.at.name)
 		}
-		m.firm = m.firm && !pastesNames(here.file, m.name)
+		m.Firm = m.Firm && !pastesNames(here.file, m.Name)
 		return c.elsewhen(m, s)
 	}
 	if defined && callsInto(home, here.file) {
@@ -286,7 +288,7 @@ func (c *checker) checkStranger(m mention, here spot) verdict {
 	switch {
 	case defined:
 		return c.refute(m, "%s never held it; it is defined at %s", here.file.path, home).beside(home)
-	case compound(m.name) && len(c.history().traces(m.name)) == 0:
+	case ident.Compound(m.Name) && len(c.history().traces(m.Name)) == 0:
 		return c.refute(m, "neither %s nor any other file ever held it", here.file.path).beside(here)
 	}
 	return c.refute(m, "no release of %s ever held it", here.file.path).beside(here)
@@ -297,18 +299,18 @@ func (c *checker) checkStranger(m mention, here spot) verdict {
 func callsInto(caller spot, f *file) bool {
 	body := bytes.Join(caller.file.span(caller.line, caller.last), nil)
 	return slices.ContainsFunc(f.allFunctions(), func(function symbols.Function) bool {
-		return compound(function.Name) && lineWith(body, function.Name) > 0
+		return ident.Compound(function.Name) && ident.LineWith(body, function.Name) > 0
 	})
 }
 
 // everHeld returns where a file of the cited name last held the mention's name.
-func (c *checker) everHeld(m mention) (spot, bool) {
-	if !compound(m.name) {
-		return c.search(slices.Concat(c.nearby, c.otherRevisions()), pathsOf(c.everCalled(m.path)), occurrence(m.name))
+func (c *checker) everHeld(m mention.Mention) (spot, bool) {
+	if !ident.Compound(m.Name) {
+		return c.search(slices.Concat(c.nearby, c.otherRevisions()), pathsOf(c.everCalled(m.Path)), occurrence(m.Name))
 	}
-	for _, t := range c.history().traces(m.name) {
-		if strings.EqualFold(path.Base(t.path), path.Base(m.path)) {
-			if s, ok := c.traced(t, spelling(m.name)); ok {
+	for _, t := range c.history().traces(m.Name) {
+		if strings.EqualFold(path.Base(t.path), path.Base(m.Path)) {
+			if s, ok := c.traced(t, spelling(m.Name)); ok {
 				return s, true
 			}
 		}
@@ -318,32 +320,32 @@ func (c *checker) everHeld(m mention) (spot, bool) {
 
 // excuse says how a report can rightly put a name in a file that never held it,
 // or returns "".
-func (c *checker) excuse(m mention, f *file, defined bool) string {
-	name := strings.ToLower(m.name)
+func (c *checker) excuse(m mention.Mention, f *file, defined bool) string {
+	name := strings.ToLower(m.Name)
 	switch {
-	case m.kind == cases.NameClaim && (m.name == strings.ToUpper(m.name) || !defined && !c.houseStyle().owns(m.name)):
+	case m.Kind == cases.NameClaim && (m.Name == strings.ToUpper(m.Name) || !defined && !c.houseStyle().owns(m.Name)):
 		return "the report may mean only that the file deals with it"
-	case c.written[keyOf(m.name)] && !defined && !c.houseStyle().owns(m.name):
+	case c.Written[ident.KeyOf(m.Name)] && !defined && !c.houseStyle().owns(m.Name):
 		return "it is in the reporter's own code"
-	case !compound(m.name) && !among(m.name, unboundedCalls) && (!defined || len(m.name) < minUnusual):
+	case !ident.Compound(m.Name) && !ident.Among(m.Name, mention.UnboundedCalls) && (!defined || len(m.Name) < minUnusual):
 		return "the name is too plain to trace"
 	case bytes.Contains(bytes.ToLower(f.data), []byte(name)):
 		return "it is part of a longer name there"
-	case !defined && c.houseStyle().owns(m.name) && len(f.definitions(m.name[strings.IndexByte(m.name, '_')+1:])) > 0:
+	case !defined && c.houseStyle().owns(m.Name) && len(f.definitions(m.Name[strings.IndexByte(m.Name, '_')+1:])) > 0:
 		return "the file has it without the prefix"
-	case m.kind == cases.FrameClaim && !defined && c.isLibraryName(m.name) && !c.houseStyle().owns(path.Base(f.path)):
+	case m.Kind == cases.FrameClaim && !defined && c.isLibraryName(m.Name) && !c.houseStyle().owns(path.Base(f.path)):
 		return "it may be another library's, in a file of the same name"
-	case !isExact(m, f) || defined && isHeader(f.path) || pastesNames(f, m.name):
+	case !isExact(m, f) || defined && isHeader(f.path) || pastesNames(f, m.Name):
 		return "the name may be generated or inlined"
-	case m.member && defined:
+	case m.Member && defined:
 		return "it may be inherited"
 	case defined:
 		return ""
 	}
-	if compound(m.name) && !c.houseStyle().owns(m.name) && len(c.holders(c.subjects[0].Tree, m.name)) > 0 {
+	if ident.Compound(m.Name) && !c.houseStyle().owns(m.Name) && len(c.holders(c.subjects[0].Tree, m.Name)) > 0 {
 		return "the project uses it elsewhere, and may reach it from there"
 	}
-	if known := c.houseStyle().meant(m.name); known != "" && lineWith(f.data, known) > 0 {
+	if known := c.houseStyle().meant(m.Name); known != "" && ident.LineWith(f.data, known) > 0 {
 		return "it may be a slip for " + known
 	}
 	return ""
@@ -351,7 +353,7 @@ func (c *checker) excuse(m mention, f *file, defined bool) string {
 
 // isLibraryName reports whether a name starts as those of another library do.
 func (c *checker) isLibraryName(name string) bool {
-	prefix, style := prefixOf(name), c.houseStyle()
+	prefix, style := ident.Prefix(name), c.houseStyle()
 	return !style.owns(name) && prefix != "" &&
-		(name[0] == '_' || expressions().otherProject.MatchString(prefix) || len(style.defined) > 0 && style.defined[prefix] == 0 && style.hasFamily(name))
+		(name[0] == '_' || mention.NamesProject(prefix) || len(style.defined) > 0 && style.defined[prefix] == 0 && style.hasFamily(name))
 }

@@ -10,30 +10,16 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
+	"docket/internal/claim/mention"
 	"docket/internal/gitstore"
 	"docket/internal/symbols"
 )
 
-// keywords are in any code, and so say nothing of where a quote is from.
-const keywords = "if else for while return goto break continue switch case default int char void long short unsigned static const struct bool size_t sizeof NULL null nil true false TRUE FALSE func def self this new var let err error None public private final string String"
-
-// quotedNames returns the first few identifiers of a quote, without its comments.
-func (m mention) quotedNames() []string {
-	const most = 40
-	var names []string
-	for _, token := range symbols.Tokens(cmp.Or(symbols.LanguageOf(m.path), symbols.C), []byte(m.code)) {
-		name := string(token.Text)
-		if token.Kind == symbols.Word && len(name) > 2 && len(names) < most && !among(name, keywords) && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // likelyFiles locates the cited file, and those that share rare names with a quote.
-func (c *checker) likelyFiles(m mention) locator {
+func (c *checker) likelyFiles(m mention.Mention) locator {
 	const most = 8
-	names := m.quotedNames()
+	names := m.QuotedNames()
 	return func(tree gitstore.ID) []string {
 		scores := map[string]float64{}
 		for _, name := range names {
@@ -45,7 +31,7 @@ func (c *checker) likelyFiles(m mention) locator {
 		paths := slices.SortedFunc(maps.Keys(scores), func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
 		// What a document quotes too is better shown in the code.
 		paths = slices.DeleteFunc(paths, func(name string) bool { return symbols.RoleOf(name) == symbols.Documentation })
-		return append(c.matching(m.path)(tree), paths[:min(len(paths), most)]...)
+		return append(c.matching(m.Path)(tree), paths[:min(len(paths), most)]...)
 	}
 }
 
@@ -59,7 +45,7 @@ func matchQuote(f *file, quote []string) (found int, at spot) {
 			// A line that stands only once says best where the quote is.
 			weight := len(line)
 			if f.holdsOnce(line) {
-				weight += 4 * maxName
+				weight += 4 * ident.MaxLength
 			}
 			if weight > longest {
 				longest, anchor = weight, n
@@ -76,65 +62,65 @@ func matchQuote(f *file, quote []string) (found int, at spot) {
 }
 
 // quoted probes for at least a share of the lines of a quote.
-func quoted(m mention, percent int) probe {
-	names := m.quotedNames()
+func quoted(m mention.Mention, percent int) probe {
+	names := m.QuotedNames()
 	return func(f *file) (spot, bool) {
 		// Looking for the names first spares squeezing most versions of a file.
 		if namesIn(f.data, names)*100 < percent*len(names) {
 			return spot{}, false
 		}
-		found, at := matchQuote(f, m.quote)
-		return at, found > 0 && found*100 >= percent*len(m.quote)
+		found, at := matchQuote(f, m.Quote)
+		return at, found > 0 && found*100 >= percent*len(m.Quote)
 	}
 }
 
 func namesIn(code []byte, names []string) (n int) {
 	for _, name := range names {
-		n += min(1, lineWith(code, name))
+		n += min(1, ident.LineWith(code, name))
 	}
 	return n
 }
 
-func (c *checker) checkQuote(m mention) verdict {
+func (c *checker) checkQuote(m mention.Mention) verdict {
 	const mostly, partly = 60, 30
 	where := c.likelyFiles(m)
-	s, ok := c.search(c.subjects[:1], c.matching(m.path), quoted(m, mostly))
+	s, ok := c.search(c.subjects[:1], c.matching(m.Path), quoted(m, mostly))
 	if !ok {
 		s, ok = c.search(c.subjects, where, quoted(m, mostly))
 	}
 	if ok {
-		found, _ := matchQuote(s.file, m.quote)
-		if cited := c.matching(m.path)(s.at.Tree); len(cited) > 0 && !slices.Contains(cited, s.file.path) {
+		found, _ := matchQuote(s.file, m.Quote)
+		if cited := c.matching(m.Path)(s.at.Tree); len(cited) > 0 && !slices.Contains(cited, s.file.path) {
 			return s.say(cases.ClaimMoved, "the code is at %s in %s", s, s.at.name)
 		}
 		if v, ok := c.checkQuotedCalls(m, s); ok {
 			return v
 		}
-		return s.say(cases.ClaimConfirmed, "%d of %s match %s in %s", found, english.Plural(len(m.quote), "line", ""), describe(s), s.at.name)
+		return s.say(cases.ClaimConfirmed, "%d of %s match %s in %s", found, english.Plural(len(m.Quote), "line", ""), describe(s), s.at.name)
 	}
-	if !m.firm {
+	if !m.Firm {
 		return verdict{}
 	}
 	paths := where(c.subjects[0].Tree)
 	if s, ok := c.search(c.nearby, fixedPaths(paths), quoted(m, mostly)); ok {
-		m.firm = false
+		m.Firm = false
 		return c.elsewhen(m, s)
 	}
 	if s, ok := c.search(c.subjects, where, quoted(m, partly)); ok {
-		if cited, ok := c.search(c.subjects, c.matching(m.path), anyFile); ok && !c.isOthersCode(m) && !c.aboutOthers(m) {
+		if cited, ok := c.search(c.subjects, c.matching(m.Path), anyFile); ok && !c.isOthersCode(m) && !c.aboutOthers(m) {
 			if v, ok := c.checkQuotedCalls(m, cited); ok {
 				return v
 			}
 		}
-		found, _ := matchQuote(s.file, m.quote)
-		return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, english.Plural(len(m.quote), "line", ""), s)
+		found, _ := matchQuote(s.file, m.Quote)
+		return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, english.Plural(len(m.Quote), "line", ""), s)
 	}
 	return c.checkUnmatchedQuote(m, paths)
 }
 
 // checkUnmatchedQuote checks a quote that the subject does not hold. It is wrong
 // only if it is given as a certain function or file, and never looked like it.
-func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
+func (c *checker) checkUnmatchedQuote(m mention.Mention, likely []string) verdict {
 	const enough = 3
 	home, name, ok := c.homeOfQuote(m)
 	if !ok {
@@ -161,7 +147,7 @@ func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
 	if !alike {
 		_, alike = c.search(slices.Concat(c.subjects, others), pathsOf(traces), resembling)
 	}
-	if alike || len(m.quote) < enough || !isExact(m, home.file) {
+	if alike || len(m.Quote) < enough || !isExact(m, home.file) {
 		return home.say(cases.ClaimUncheckable, "does not match %s in %s; it may be shortened or reworded", home, home.at.name)
 	}
 	if name != "" {
@@ -172,13 +158,13 @@ func (c *checker) checkUnmatchedQuote(m mention, likely []string) verdict {
 
 // checkQuotedCalls contradicts a quote that puts strcpy or the like in a file
 // that does not call it. A retelling drops and renames things, but adds no such call.
-func (c *checker) checkQuotedCalls(m mention, home spot) (verdict, bool) {
-	if !m.firm || m.path == "" && !m.accused || !isExact(m, home.file) {
+func (c *checker) checkQuotedCalls(m mention.Mention, home spot) (verdict, bool) {
+	if !m.Firm || m.Path == "" && !m.Accused || !isExact(m, home.file) {
 		return verdict{}, false
 	}
-	for _, name := range m.quotedNames() {
+	for _, name := range m.QuotedNames() {
 		calls := func(f *file) (spot, bool) { return spot{}, bytes.Contains(bytes.ToLower(f.data), []byte(name)) }
-		if !among(name, unboundedCalls) || !strings.Contains(m.code, name+"(") {
+		if !ident.Among(name, mention.UnboundedCalls) || !strings.Contains(m.Code, name+"(") {
 			continue
 		}
 		if _, ok := calls(home.file); ok {
@@ -196,33 +182,33 @@ func (c *checker) checkQuotedCalls(m mention, home spot) (verdict, bool) {
 
 // inventedFunction returns a function that a quote of "the vulnerable code"
 // defines and no commit held, if the report lays the flaw in a file of ours.
-func (c *checker) inventedFunction(m mention) string {
-	if !m.accused || c.aboutOthers(m) || c.isOthersCode(m) || !slices.ContainsFunc(c.mentions, c.citesOurCode) {
+func (c *checker) inventedFunction(m mention.Mention) string {
+	if !m.Accused || c.aboutOthers(m) || c.isOthersCode(m) || !slices.ContainsFunc(c.Mentions, c.citesOurCode) {
 		return ""
 	}
-	for _, defined := range m.defines(cmp.Or(symbols.LanguageOf(m.path), symbols.C)) {
+	for _, defined := range m.Defines(cmp.Or(symbols.LanguageOf(m.Path), symbols.C)) {
 		name := defined.Name
-		if compound(name) && !c.written[keyOf(name)] && len(c.history().traces(name)) == 0 && !c.isLibraryName(name) && c.houseStyle().meant(name) == "" {
+		if ident.Compound(name) && !c.Written[ident.KeyOf(name)] && len(c.history().traces(name)) == 0 && !c.isLibraryName(name) && c.houseStyle().meant(name) == "" {
 			return name
 		}
 	}
 	return ""
 }
 
-func (c *checker) citesOurCode(m mention) bool {
-	if m.path == "" || m.kind == cases.FrameClaim || c.aboutOthers(m) {
+func (c *checker) citesOurCode(m mention.Mention) bool {
+	if m.Path == "" || m.Kind == cases.FrameClaim || c.aboutOthers(m) {
 		return false
 	}
-	s, ok := c.search(c.subjects, c.matching(m.path), shipped(anyFile))
+	s, ok := c.search(c.subjects, c.matching(m.Path), shipped(anyFile))
 	return ok && c.surelyOurs(m, s.file.path)
 }
 
 // homeOfQuote returns the real function that a quote defines, or else the file
 // that it is said to come from.
-func (c *checker) homeOfQuote(m mention) (home spot, function string, ok bool) {
-	file, cited := c.search(c.subjects, c.matching(m.path), anyFile)
-	for _, defined := range m.defines(cmp.Or(symbols.LanguageOf(m.path), symbols.C)) {
-		if !compound(defined.Name) {
+func (c *checker) homeOfQuote(m mention.Mention) (home spot, function string, ok bool) {
+	file, cited := c.search(c.subjects, c.matching(m.Path), anyFile)
+	for _, defined := range m.Defines(cmp.Or(symbols.LanguageOf(m.Path), symbols.C)) {
+		if !ident.Compound(defined.Name) {
 			continue
 		}
 		// The reporter's callbacks have everyday names, which ours may share.
@@ -231,15 +217,15 @@ func (c *checker) homeOfQuote(m mention) (home spot, function string, ok bool) {
 			return s, defined.Name, true
 		}
 	}
-	isCode := slices.ContainsFunc(m.quote, func(line string) bool { return line[len(line)-1] == ';' }) || cited && !symbols.LanguageOf(file.file.path).NeedsSemicolons()
+	isCode := slices.ContainsFunc(m.Quote, func(line string) bool { return line[len(line)-1] == ';' }) || cited && !symbols.LanguageOf(file.file.path).NeedsSemicolons()
 	return file, "", cited && isCode && !c.aboutOthers(m) && !c.isForeign(m) && c.surelyOurs(m, file.file.path) && !c.isOthersCode(m)
 }
 
 // isOthersCode reports whether a quote only uses what the project offers, as an
 // application does.
-func (c *checker) isOthersCode(m mention) bool {
-	return slices.ContainsFunc(m.quotedNames(), func(name string) bool {
-		return c.isOurs(prefixOf(name)) && slices.ContainsFunc(c.holders(c.subjects[0].Tree, name), func(entry gitstore.Entry) bool {
+func (c *checker) isOthersCode(m mention.Mention) bool {
+	return slices.ContainsFunc(m.QuotedNames(), func(name string) bool {
+		return c.isOurs(ident.Prefix(name)) && slices.ContainsFunc(c.holders(c.subjects[0].Tree, name), func(entry gitstore.Entry) bool {
 			return symbols.RoleOf(entry.Path) == symbols.Example
 		})
 	})
@@ -248,11 +234,11 @@ func (c *checker) isOthersCode(m mention) bool {
 // resemblance probes for code that a quote could be a retelling of: the named
 // function, or else the file, has a third of its lines or most of its names, or the
 // function is in the quote.
-func resemblance(m mention, function string) probe {
-	names := slices.DeleteFunc(m.quotedNames(), func(name string) bool { return name == function })
+func resemblance(m mention.Mention, function string) probe {
+	names := slices.DeleteFunc(m.QuotedNames(), func(name string) bool { return name == function })
 	if function == "" {
 		// Nearly any file has the plain names, so only the others count.
-		names = slices.DeleteFunc(names, func(name string) bool { return !compound(name) })
+		names = slices.DeleteFunc(names, func(name string) bool { return !ident.Compound(name) })
 	}
 	hasNames := func(code []byte) bool { return namesIn(code, names)*5 >= len(names)*3 }
 	hasLines := quoted(m, 34)
@@ -264,7 +250,7 @@ func resemblance(m mention, function string) probe {
 			return spot{}, hasNames(f.data)
 		}
 		return spot{}, slices.ContainsFunc(f.definitions(function), func(defined symbols.Function) bool {
-			return hasNames(f.body(defined)) || isWithin(f.span(defined.Start+1, defined.End), m.quote)
+			return hasNames(f.body(defined)) || isWithin(f.span(defined.Start+1, defined.End), m.Quote)
 		})
 	}
 }
@@ -275,7 +261,7 @@ func isWithin(code [][]byte, quote []string) bool {
 	const fewest = 2
 	telling, found := 0, 0
 	for _, line := range code {
-		if part := tellingPart(string(line)); part != "" {
+		if part := mention.TellingPart(string(line)); part != "" {
 			telling++
 			if slices.Contains(quote, part) {
 				found++

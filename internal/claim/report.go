@@ -17,8 +17,6 @@ import (
 const (
 	// MaxFileSize is the size of the largest report file, attachments included.
 	MaxFileSize = 32 << 20
-	// MaxTextSize is how much of a report's text is searched for claims.
-	MaxTextSize = 256 << 10
 
 	maxTitle = 200
 )

@@ -3,15 +3,17 @@ package claim
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
-	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
+	"docket/internal/claim/mention"
 	"docket/internal/gitstore"
-	"docket/internal/symbols"
 )
 
 // A version is the numbers of a release.
@@ -20,7 +22,8 @@ type version []int
 func parseVersion(text string) version {
 	var v version
 	for part := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '.' || c == '_' }) {
-		v = append(v, atoi(part))
+		n, _ := strconv.Atoi(part) // only digits were matched
+		v = append(v, n)
 	}
 	return v
 }
@@ -101,13 +104,16 @@ func (s *source) resolve(name string) (revision, bool) {
 	return r, true
 }
 
+// versionTag cuts a tag into its prefix, its numbers and its suffix.
+var versionTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*?)(\d{1,8}(?:[._]\d{1,8})+)(.*)$`) })
+
 func (c *checker) readTags() {
 	refs, err := c.repo.Refs(c.ctx)
 	c.ok(err)
 	prefixes, prefixOf := map[string]int{}, map[string]string{}
 	for _, ref := range refs {
 		name, isTag := strings.CutPrefix(ref.Name, "refs/tags/")
-		match := expressions().tag.FindStringSubmatch(name)
+		match := versionTag().FindStringSubmatch(name)
 		if !isTag || match == nil {
 			continue
 		}
@@ -116,7 +122,7 @@ func (c *checker) readTags() {
 			continue
 		}
 		r := revision{commit, name, parseVersion(match[2])}
-		if suffix := strings.ToLower(strings.Trim(match[3], "._-")); suffix != "" && !among(suffix, "final release ga") {
+		if suffix := strings.ToLower(strings.Trim(match[3], "._-")); suffix != "" && !ident.Among(suffix, "final release ga") {
 			c.previews = append(c.previews, r)
 			continue
 		}
@@ -160,7 +166,7 @@ func (c *checker) chooseRevisions(pin string) error {
 		c.subjects, c.reason = []revision{pinned}, "pinned"
 	case len(named) > 0:
 		c.subjects, c.reason = slices.Clone(named), "named in the report"
-		if c.namesHead {
+		if c.NamesHead {
 			c.subjects = append(c.subjects, c.head)
 		}
 	case c.filed.IsZero():
@@ -181,11 +187,11 @@ func (c *checker) oldestMentioned(named []revision) time.Time {
 		return time.Time{}
 	}
 	oldest := slices.MinFunc(named, func(a, b revision) int { return a.date().Compare(b.date()) }).date()
-	for _, m := range c.mentions {
-		if m.kind != cases.VersionClaim || !c.isOurVersion(m) {
+	for _, m := range c.Mentions {
+		if m.Kind != cases.VersionClaim || !c.isOurVersion(m) {
 			continue
 		}
-		if r, ok := c.release(parseVersion(m.name)); ok && r.date().Before(oldest) {
+		if r, ok := c.release(parseVersion(m.Name)); ok && r.date().Before(oldest) {
 			oldest = r.date()
 		}
 	}
@@ -229,17 +235,17 @@ func (c *checker) currentAtFiling() []revision {
 func (c *checker) namedRevisions() []revision {
 	const most = 6
 	var commits, releases []revision
-	for _, m := range c.mentions {
+	for _, m := range c.Mentions {
 		switch {
-		case m.revision == "":
-		case m.kind == cases.VersionClaim:
+		case m.Revision == "":
+		case m.Kind == cases.VersionClaim:
 			// A day's grace lets a release count on the day of filing.
-			r, ok := c.release(parseVersion(m.name))
-			if ok && c.isOurVersion(m) && !strings.Contains(strings.ToLower(m.revision), "dev") && (c.filed.IsZero() || r.date().Sub(c.filed) < 24*time.Hour) {
+			r, ok := c.release(parseVersion(m.Name))
+			if ok && c.isOurVersion(m) && !strings.Contains(strings.ToLower(m.Revision), "dev") && (c.filed.IsZero() || r.date().Sub(c.filed) < 24*time.Hour) {
 				releases = append(releases, r)
 			}
-		case isHash(m.revision) || expressions().tag.MatchString(m.revision) && c.isOurs(m.owner):
-			if r, ok := c.resolve(m.revision); ok {
+		case mention.IsHash(m.Revision) || versionTag().MatchString(m.Revision) && c.isOurs(m.Owner):
+			if r, ok := c.resolve(m.Revision); ok {
 				commits = append(commits, r)
 			}
 		}
@@ -255,11 +261,11 @@ func (c *checker) namedRevisions() []revision {
 
 // isOurVersion reports whether a number is given as a version of this project. A
 // number without an owner must have three parts, or else be one of our releases.
-func (c *checker) isOurVersion(m mention) bool {
-	if m.owner != "" {
-		return c.isOurs(m.owner)
+func (c *checker) isOurVersion(m mention.Mention) bool {
+	if m.Owner != "" {
+		return c.isOurs(m.Owner)
 	}
-	v := parseVersion(m.name)
+	v := parseVersion(m.Name)
 	r, ok := c.release(v)
 	return ok && len(v) == len(r.version)
 }
@@ -309,101 +315,6 @@ const staleAfter = 3 * 365 * 24 * time.Hour
 
 func (t *timeline) longGone(lastSeen time.Time) bool {
 	return !t.oldestNamed.IsZero() && t.oldestNamed.Sub(lastSeen) > staleAfter && t.subjects[0].date().Sub(lastSeen) > staleAfter
-}
-
-func (c *checker) checkVersion(m mention) verdict {
-	if m.other != "" {
-		return c.checkRange(m)
-	}
-	if !c.isOurVersion(m) {
-		return verdict{}
-	}
-	v := parseVersion(m.name)
-	if r, ok := c.release(v); ok {
-		return say(cases.ClaimConfirmed, "tagged %s, of %s", r.name, day(r.date()))
-	}
-	series := func(r revision) bool { return len(r.version) > len(v) && r.version[:len(v)].compare(v) == 0 }
-	if i := slices.IndexFunc(c.releases, series); i >= 0 {
-		return say(cases.ClaimConfirmed, "a series of releases, from %s on", c.releases[i].name)
-	}
-	if _, err := netip.ParseAddr(m.name); err == nil {
-		return verdict{}
-	}
-	above, _ := slices.BinarySearchFunc(c.releases, v, func(r revision, v version) int { return r.version.compare(v) })
-	if above == 0 {
-		return say(cases.ClaimUncheckable, "the repository has no tags that old")
-	}
-	below := c.releases[above-1]
-	switch {
-	case !m.firm || v.follows(below.version) || len(v) != len(below.version):
-		return say(cases.ClaimUncheckable, "no tag has this version; it may be a build after %s", below.name)
-	case c.declares(m.name):
-		return say(cases.ClaimUncheckable, "no tag has this version, but builds of %s report it", c.subjects[0].name)
-	case above == len(c.releases) && !c.upToDate():
-		return say(cases.ClaimUncheckable, "newer than the last tag here, %s; fetch, and check again", below.name)
-	}
-	return c.refute(m, "no release has this version; the nearest below it is %s", below.name)
-}
-
-// declares reports whether the subject gives itself a version, in one of the
-// files in which projects do.
-func (c *checker) declares(version string) bool {
-	return slices.ContainsFunc(c.list(c.subjects[0].Tree).entries, func(entry gitstore.Entry) bool {
-		name := strings.ToLower(path.Base(entry.Path))
-		if !strings.Contains(name, "version") && !strings.HasSuffix(name, "ver.h") && !among(entry.Path, "configure.ac CMakeLists.txt package.json Cargo.toml pyproject.toml pom.xml") {
-			return false
-		}
-		f := c.open(entry)
-		return f != nil && symbols.RoleOf(f.path) == symbols.Source && lineWith(f.data, version) > 0
-	})
-}
-
-// upToDate reports whether the clone is likely to have all that the reporter saw.
-func (t *timeline) upToDate() bool {
-	const slack = 7 * 24 * time.Hour
-	return t.filed.IsZero() || t.filed.Sub(t.tip.date()) < slack
-}
-
-func (c *checker) checkRange(m mention) verdict {
-	low, high := parseVersion(m.name), parseVersion(m.other)
-	first, hasFirst := c.release(low)
-	last, hasLast := c.release(high)
-	switch {
-	case !hasFirst || !hasLast || len(low) != len(first.version) || len(high) != len(last.version):
-		return verdict{}
-	case low.compare(high) <= 0:
-		return say(cases.ClaimConfirmed, "both are releases, of %s and %s", day(first.date()), day(last.date()))
-	}
-	return c.refute(m, "the range is reversed: %s is later than %s", first.name, last.name)
-}
-
-func (c *checker) checkCommit(m mention) verdict {
-	if r, ok := c.resolve(m.name); ok {
-		return say(cases.ClaimConfirmed, "%s, %q", day(r.date()), r.Subject())
-	}
-	switch {
-	case m.owner != "" && !c.isOurs(m.owner):
-		return verdict{}
-	case m.owner != "" || c.aboutOthers(m) || !c.upToDate() || c.mayMeanSibling():
-		return say(cases.ClaimUncheckable, "not in this clone; it may be of a fork, a pull request or another project")
-	}
-	return c.refute(m, "the repository has no such commit")
-}
-
-// mayMeanSibling reports whether a report may be about another of the project's
-// repositories: it names one, as in project-gui, or cites only files that we lack.
-func (c *checker) mayMeanSibling() bool {
-	for _, p := range c.passages {
-		for _, word := range words([]byte(p.text())) {
-			if name, rest, _ := strings.Cut(string(word), "-"); !p.code && rest != "" && isLower(rest[0]) && c.isOurs(name) {
-				return true
-			}
-		}
-	}
-	cites := func(m mention) bool { return m.path != "" }
-	return slices.ContainsFunc(c.mentions, cites) && !slices.ContainsFunc(c.mentions, func(m mention) bool {
-		return cites(m) && len(c.matching(m.path)(c.subjects[0].Tree)) > 0
-	})
 }
 
 func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
+	"docket/internal/claim/mention"
 	"docket/internal/escape"
 	"docket/internal/symbols"
 )
@@ -18,7 +20,7 @@ import (
 // are what a decision goes by.
 func (c *checker) scope(report Report, claims []cases.Claim, threatModel string) cases.CodeScope {
 	body := report.text()
-	text := topics(body[:min(len(body), MaxTextSize)])
+	text := topics(body[:min(len(body), mention.MaxTextSize)])
 	for _, name := range c.names {
 		delete(text, name)
 		delete(text, "lib"+name)
@@ -31,7 +33,7 @@ func (c *checker) scope(report Report, claims []cases.Claim, threatModel string)
 			continue
 		}
 		switch f := c.open(entry); {
-		case f == nil || len(f.data) > 4*MaxTextSize:
+		case f == nil || len(f.data) > 4*mention.MaxTextSize:
 		case policy:
 			policies = append(policies, sections(f)...)
 		default:
@@ -46,7 +48,7 @@ func (c *checker) scope(report Report, claims []cases.Claim, threatModel string)
 func isPolicy(file string) bool {
 	folder, name := path.Split(strings.ToLower(file))
 	stem := strings.TrimSuffix(name, path.Ext(name))
-	return (folder == "" || among(strings.Trim(folder, "/"), ".github docs doc")) && among(path.Ext(name), ".md .rst .txt") &&
+	return (folder == "" || ident.Among(strings.Trim(folder, "/"), ".github docs doc")) && ident.Among(path.Ext(name), ".md .rst .txt") &&
 		(stem == "security" || strings.Contains(stem, "disclosure") || strings.HasPrefix(stem, "security") && strings.Contains(stem, "policy"))
 }
 
@@ -76,7 +78,7 @@ const stopWords = "the and for that this with are not can from have has was will
 func topics(text string) map[string]bool {
 	found := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(c rune) bool { return c < 'a' || c > 'z' }) {
-		if len(word) < 3 || among(word, stopWords) {
+		if len(word) < 3 || ident.Among(word, stopWords) {
 			continue
 		}
 		for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
@@ -103,7 +105,7 @@ func sections(f *file) []cases.Passage {
 	}
 	for i, raw := range f.allLines() {
 		line := strings.TrimSpace(strings.TrimPrefix(string(raw), "\uFEFF"))
-		if line == "" || line[0] == '#' || expressions().listItem.MatchString(line) {
+		if line == "" || line[0] == '#' || mention.IsListItem(line) {
 			flush(i)
 		}
 		if strings.HasPrefix(line, "#") {
@@ -182,13 +184,13 @@ func parseGoals(model string) []*goal {
 			boundaries[id] = line
 		case byID[id] != nil:
 			byID[id].cite(line)
-		case strings.HasPrefix(id, "AG-") && len(cells) > 1 && len(goals) < MaxClaims:
+		case strings.HasPrefix(id, "AG-") && len(cells) > 1 && len(goals) < mention.MaxClaims:
 			byID[id] = &goal{Goal: cases.Goal{ID: id, Text: strings.ToValidUTF8(strings.TrimSpace(cells[1]), "\uFFFD")}, cited: line}
 			goals = append(goals, byID[id])
 		}
 	}
 	for _, g := range goals {
-		for _, word := range words([]byte(g.cited)) {
+		for _, word := range ident.All([]byte(g.cited)) {
 			g.cite(boundaries[string(word)])
 		}
 	}
@@ -209,9 +211,9 @@ func goalsTouched(model string, text map[string]bool, claims []cases.Claim) []ca
 		for _, claim := range claims {
 			switch {
 			case claim.Status != cases.ClaimConfirmed && claim.Status != cases.ClaimMoved:
-			case compound(claim.Function) && lineWith([]byte(g.cited), claim.Function) > 0:
+			case ident.Compound(claim.Function) && ident.LineWith([]byte(g.cited), claim.Function) > 0:
 				g.Reason, code = "it cites "+claim.Function+"()", sameFunction
-			case code == 0 && lineWith([]byte(g.cited), claim.Path) > 0:
+			case code == 0 && ident.LineWith([]byte(g.cited), claim.Path) > 0:
 				g.Reason, code = "it cites "+claim.Path, sameFile
 			}
 		}

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
+	"docket/internal/claim/mention"
 	"docket/internal/escape"
 	"docket/internal/gitstore"
 	"docket/internal/symbols"
@@ -34,8 +36,8 @@ type source struct {
 	filesBytes int
 	listings   map[gitstore.ID]*listing
 	// wanted are the names to look for, and held those of them in each content.
-	wanted map[key]bool
-	held   map[gitstore.ID][]key
+	wanted map[ident.Key]bool
+	held   map[gitstore.ID][]ident.Key
 }
 
 const maxCachedBytes = 128 << 20
@@ -43,7 +45,7 @@ const maxCachedBytes = 128 << 20
 func newSource(ctx context.Context, repo *gitstore.Repo, hidden []string) *source {
 	return &source{
 		ctx: ctx, repo: repo, reader: repo.NewReader(), hidden: hidden, partial: repo.Shallow(),
-		files: map[gitstore.Entry]*file{}, listings: map[gitstore.ID]*listing{}, wanted: map[key]bool{}, held: map[gitstore.ID][]key{},
+		files: map[gitstore.Entry]*file{}, listings: map[gitstore.ID]*listing{}, wanted: map[ident.Key]bool{}, held: map[gitstore.ID][]ident.Key{},
 	}
 }
 
@@ -107,7 +109,7 @@ type listing struct {
 type part struct {
 	entries []gitstore.Entry
 	// holders lists those with each wanted name.
-	holders map[key][]gitstore.Entry
+	holders map[ident.Key][]gitstore.Entry
 }
 
 func (s *source) list(tree gitstore.ID) *listing {
@@ -147,14 +149,14 @@ func (s *source) holders(tree gitstore.ID, name string) []gitstore.Entry {
 func (s *source) holdersIn(p *part, name string) []gitstore.Entry {
 	if p.holders == nil {
 		s.scan(p.entries)
-		p.holders = map[key][]gitstore.Entry{}
+		p.holders = map[ident.Key][]gitstore.Entry{}
 		for _, entry := range p.entries {
 			for _, k := range s.held[entry.ID] {
 				p.holders[k] = append(p.holders[k], entry)
 			}
 		}
 	}
-	return p.holders[keyOf(name)]
+	return p.holders[ident.KeyOf(name)]
 }
 
 func isShippedCode(name string) bool {
@@ -166,7 +168,7 @@ func (s *source) scan(entries []gitstore.Entry) {
 		_, done := s.held[entry.ID]
 		return done || !entry.Mode.IsRegular()
 	})
-	held, errs := make([][]key, len(entries)), make([]error, len(entries))
+	held, errs := make([][]ident.Key, len(entries)), make([]error, len(entries))
 	var group errgroup.Group
 	for worker, workers := 0, runtime.GOMAXPROCS(0); worker < workers; worker++ {
 		group.Go(func() error {
@@ -188,13 +190,13 @@ func (s *source) scan(entries []gitstore.Entry) {
 	}
 }
 
-func (s *source) wantedIn(data []byte) []key {
-	var found []key
-	for _, word := range words(data) {
+func (s *source) wantedIn(data []byte) []ident.Key {
+	var found []ident.Key
+	for _, word := range ident.All(data) {
 		if len(word) < 3 {
 			continue
 		}
-		if k := keyOf(word); s.wanted[k] && !slices.Contains(found, k) {
+		if k := ident.KeyOf(word); s.wanted[k] && !slices.Contains(found, k) {
 			found = append(found, k)
 		}
 	}
@@ -209,7 +211,7 @@ type file struct {
 	lines     [][]byte
 	functions []symbols.Function
 	parsed    bool
-	// squeezed is the whole as [squeeze] leaves it, and ends[i] where line i+1 ends in it.
+	// squeezed is the whole as [mention.AppendSqueezed] leaves it, and ends[i] where line i+1 ends in it.
 	squeezed []byte
 	ends     []int
 }
@@ -238,7 +240,7 @@ func (f *file) allFunctions() []symbols.Function {
 // definitions returns the functions of a name. There may be several, for
 // different types or builds.
 func (f *file) definitions(name string) []symbols.Function {
-	if lineWith(f.data, name) == 0 {
+	if ident.LineWith(f.data, name) == 0 {
 		return nil
 	}
 	var found []symbols.Function
@@ -265,7 +267,7 @@ func (f *file) find(squeezed string, from int) int {
 	if f.ends == nil {
 		f.squeezed = make([]byte, 0, len(f.data))
 		for line := range bytes.Lines(f.data) {
-			f.squeezed = appendSqueezed(f.squeezed, line)
+			f.squeezed = mention.AppendSqueezed(f.squeezed, line)
 			f.ends = append(f.ends, len(f.squeezed))
 		}
 	}

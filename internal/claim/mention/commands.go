@@ -1,10 +1,11 @@
-package claim
+package mention
 
 import (
 	"path"
 	"strings"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
 )
 
 // beforeProgram are the prompts and words that come before a program's name.
@@ -12,7 +13,7 @@ const beforeProgram = "$ % > sudo time env run execute then use try"
 
 // readCommands notes the options on command lines, and reports whether there
 // were any long ones.
-func (r *reading) readCommands(lines []string, firm bool) (found bool) {
+func (r *Reading) readCommands(lines []string, firm bool) (found bool) {
 	program := ""
 	for _, line := range lines {
 		if marker := expressions().listItem.FindString(line); program == "" {
@@ -23,11 +24,11 @@ func (r *reading) readCommands(lines []string, firm bool) (found bool) {
 			switch {
 			case word == "#" || word == ";":
 				program = ""
-			case program == "" && !among(strings.ToLower(strings.TrimSuffix(word, ":")), beforeProgram) && option == word:
+			case program == "" && !ident.Among(strings.ToLower(strings.TrimSuffix(word, ":")), beforeProgram) && option == word:
 				program = strings.TrimSuffix(path.Base(word), ".exe")
-			case program != "" && (isOption(option) || isShortOption(option)):
+			case program != "" && (isOption(option) || IsShortOption(option)):
 				found = found || isOption(option)
-				r.add(mention{kind: cases.OptionClaim, name: option, owner: program, firm: firm})
+				r.add(Mention{Kind: cases.OptionClaim, Name: option, Owner: program, Firm: firm})
 			}
 		}
 		if !strings.HasSuffix(line, `\`) {
@@ -63,9 +64,10 @@ func unquoted(line string) string {
 
 func isOption(word string) bool {
 	name, ok := strings.CutPrefix(word, "--")
-	return ok && len(name) > 1 && isLower(name[0]) && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-.") == ""
+	return ok && len(name) > 1 && ident.IsLower(name[0]) && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-.") == ""
 }
 
-func isShortOption(word string) bool {
-	return len(word) == 2 && word[0] == '-' && isLower(word[1]|0x20)
+// IsShortOption reports whether a word is a hyphen and one letter.
+func IsShortOption(word string) bool {
+	return len(word) == 2 && word[0] == '-' && ident.IsLower(word[1]|0x20)
 }

@@ -1,4 +1,4 @@
-package claim
+package mention
 
 import (
 	"iter"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
 )
 
 // weigh gives the references their sentences, and marks those that are stated as
@@ -23,7 +24,7 @@ func (p *paragraph) weigh(factual bool, projects []string) {
 			}
 			for ; next < len(p.refs) && p.refs[next].start < end[1]; next++ {
 				ref := &p.refs[next]
-				ref.nth, ref.sentence, ref.projects = nth, sentence, projects
+				ref.nth, ref.Sentence, ref.Projects = nth, sentence, projects
 				ref.weigh(firm && ref.end+hedgeReach <= firmUntil, tail(p.text[:ref.start], 40))
 			}
 		}
@@ -38,13 +39,13 @@ const hedgeReach = 20
 func (ref *reference) weigh(firm bool, before string) {
 	re := expressions()
 	// A name that ends in a wildcard stands for a family.
-	partial := strings.HasSuffix(ref.name, "_") || strings.HasSuffix(strings.ToLower(ref.name), "xx")
-	ref.firm = firm && !partial && !re.denial.MatchString(before)
+	partial := strings.HasSuffix(ref.Name, "_") || strings.HasSuffix(strings.ToLower(ref.Name), "xx")
+	ref.Firm = firm && !partial && !re.denial.MatchString(before)
 	if !strings.Contains(before, "'s") {
 		return
 	}
-	if owner := re.possessive.FindStringSubmatch(before); owner != nil && !among(owner[1], "library project tool") {
-		ref.projects = append(slices.Clip(ref.projects), owner[1])
+	if owner := re.possessive.FindStringSubmatch(before); owner != nil && !ident.Among(owner[1], "library project tool") {
+		ref.Projects = append(slices.Clip(ref.Projects), owner[1])
 	}
 }
 
@@ -68,33 +69,33 @@ func (p *paragraph) sentences() iter.Seq[[]reference] {
 func only(refs []reference, test func(reference) bool) (*reference, bool) {
 	first := slices.IndexFunc(refs, test)
 	if first < 0 || slices.ContainsFunc(refs, func(ref reference) bool {
-		return test(ref) && (ref.name != refs[first].name || ref.path != refs[first].path)
+		return test(ref) && (ref.Name != refs[first].Name || ref.Path != refs[first].Path)
 	}) {
 		return nil, false
 	}
 	return &refs[first], true
 }
 
-func (ref reference) isUnboundedCall() bool { return among(ref.name, unboundedCalls) }
+func (ref reference) isUnboundedCall() bool { return ident.Among(ref.Name, UnboundedCalls) }
 
 func (ref reference) isOwnFunction() bool {
-	return ref.kind == cases.FunctionClaim && !among(ref.name, libraryCalls)
+	return ref.Kind == cases.FunctionClaim && !ident.Among(ref.Name, LibraryCalls)
 }
 
 // noteNeighbours ties a function to a file where a sentence has just one of each.
 func (p *paragraph) noteNeighbours() {
 	for refs := range p.sentences() {
 		function, hasFunction := only(refs, reference.isOwnFunction)
-		if file, ok := only(refs, reference.isFile); ok && hasFunction && file.firm && file.owner == "" {
-			function.beside = cleanPath(file.path)
+		if file, ok := only(refs, reference.isFile); ok && hasFunction && file.Firm && file.Owner == "" {
+			function.Beside = cleanPath(file.Path)
 		}
 	}
 }
 
 // unboundedCallClaims reads each sentence that has one function, and says that
 // strcpy or the like is used, as the claim that this function uses it.
-func (p *paragraph) unboundedCallClaims() []mention {
-	var claims []mention
+func (p *paragraph) unboundedCallClaims() []Mention {
+	var claims []Mention
 	for refs := range p.sentences() {
 		caller, hasCaller := only(refs, reference.isOwnFunction)
 		callee, hasCallee := only(refs, reference.isUnboundedCall)
@@ -103,8 +104,8 @@ func (p *paragraph) unboundedCallClaims() []mention {
 		}
 		// What the caller passes on or returns is for others to copy.
 		said := p.text[caller.end:min(len(p.text), callee.end+hedgeReach)]
-		if expressions().usage.MatchString(said) && !expressions().handover.MatchString(said) && len(callee.projects) == 0 {
-			claims = append(claims, call(caller.mention, callee.mention))
+		if expressions().usage.MatchString(said) && !expressions().handover.MatchString(said) && len(callee.Projects) == 0 {
+			claims = append(claims, call(caller.Mention, callee.Mention))
 		}
 	}
 	return claims

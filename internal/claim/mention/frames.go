@@ -1,27 +1,28 @@
-package claim
+package mention
 
 import (
 	"strconv"
 	"strings"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
 )
 
 // takeFrames notes the stack frames among some lines, and returns the others.
-func (r *reading) takeFrames(lines []string) []string {
+func (r *Reading) takeFrames(lines []string) []string {
 	rest := make([]string, 0, len(lines))
 	for i, line := range lines {
 		m, ok := parseFrame(line)
 		if !ok && i > 0 {
-			if m, ok = parseGoFrame(lines[i-1], line); ok && m.name != "" {
+			if m, ok = parseGoFrame(lines[i-1], line); ok && m.Name != "" {
 				rest[len(rest)-1] = ""
 			}
 		}
 		if ok {
 			// Optimising at link time inlines one file's code into another's functions.
-			m.kind, m.firm = cases.FrameClaim, !strings.Contains(line, ".lto_priv")
+			m.Kind, m.Firm = cases.FrameClaim, !strings.Contains(line, ".lto_priv")
 			r.add(m)
-			r.readVersions(m.path, false)
+			r.readVersions(m.Path, false)
 			line = ""
 		}
 		rest = append(rest, line)
@@ -29,34 +30,34 @@ func (r *reading) takeFrames(lines []string) []string {
 	return rest
 }
 
-func parseFrame(line string) (mention, bool) {
+func parseFrame(line string) (Mention, bool) {
 	if !strings.ContainsAny(line, `:"`) || !strings.ContainsAny(line, "0123456789") {
-		return mention{}, false
+		return Mention{}, false
 	}
 	for _, pattern := range expressions().frames {
 		match := pattern.FindStringSubmatch(line)
 		if match == nil {
 			continue
 		}
-		m := mention{path: match[pattern.SubexpIndex("path")], line: atoi(match[pattern.SubexpIndex("line")])}
+		m := Mention{Path: match[pattern.SubexpIndex("path")], Line: atoi(match[pattern.SubexpIndex("line")])}
 		if i := pattern.SubexpIndex("name"); i >= 0 {
-			m.name = frameFunction(match[i])
-			m.path = withPackage(m.path, match[i])
+			m.Name = frameFunction(match[i])
+			m.Path = withPackage(m.Path, match[i])
 		}
 		return m, true
 	}
-	return mention{}, false
+	return Mention{}, false
 }
 
 // parseGoFrame reads the two lines that Go prints for a frame.
-func parseGoFrame(call, place string) (mention, bool) {
+func parseGoFrame(call, place string) (Mention, bool) {
 	match := expressions().goFrame.FindStringSubmatch(place)
 	if match == nil {
-		return mention{}, false
+		return Mention{}, false
 	}
-	m := mention{path: match[1], line: atoi(match[2])}
+	m := Mention{Path: match[1], Line: atoi(match[2])}
 	if open := strings.LastIndexByte(call, '('); open > 0 && strings.HasSuffix(call, ")") {
-		m.name = frameFunction(strings.ReplaceAll(call[:open], "[...]", ""))
+		m.Name = frameFunction(strings.ReplaceAll(call[:open], "[...]", ""))
 	}
 	return m, true
 }
@@ -68,9 +69,9 @@ func frameFunction(symbol string) string {
 	for len(parts) > 0 {
 		name := parts[len(parts)-1]
 		switch stem := strings.TrimRight(name, "0123456789"); {
-		case stem == "" || among(stem, "isra part cold constprop lto_priv llvm"):
+		case stem == "" || ident.Among(stem, "isra part cold constprop lto_priv llvm"):
 			parts = parts[:len(parts)-1]
-		case among(stem, "func gowrap deferwrap init _init _start operator UnknownInlinedFun") || strings.ContainsAny(name, "$<>~()-/ \t") || strings.HasPrefix(name, "_Z"):
+		case ident.Among(stem, "func gowrap deferwrap init _init _start operator UnknownInlinedFun") || strings.ContainsAny(name, "$<>~()-/ \t") || strings.HasPrefix(name, "_Z"):
 			return ""
 		default:
 			return name

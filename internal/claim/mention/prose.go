@@ -1,29 +1,34 @@
-package claim
+package mention
 
 import (
 	"slices"
 	"strings"
 
 	"docket/internal/cases"
+	"docket/internal/claim/ident"
 )
 
 // A reference is a file, line, name, option or link in a paragraph.
 type reference struct {
-	mention
+	Mention
 	start, end int
 	// nth counts the sentences before its own.
 	nth int
 }
 
-func (ref reference) isFile() bool { return ref.path != "" }
-func (ref reference) isLine() bool { return ref.kind == cases.LineClaim && ref.path == "" }
+func (ref reference) isFile() bool { return ref.Path != "" }
+func (ref reference) isLine() bool { return ref.Kind == cases.LineClaim && ref.Path == "" }
 func (ref reference) isName() bool {
-	return ref.kind == cases.FunctionClaim || ref.kind == cases.NameClaim
+	return ref.Kind == cases.FunctionClaim || ref.Kind == cases.NameClaim
 }
 
-// unboundedCalls are functions that reports name without marking them as code,
+// UnboundedCalls are functions that reports name without marking them as code,
 // and that code calls by name or not at all.
-const unboundedCalls = "strcpy strcat sprintf vsprintf strncpy strncat sscanf alloca popen wcscpy strtok"
+const UnboundedCalls = "strcpy strcat sprintf vsprintf strncpy strncat sscanf alloca popen wcscpy strtok"
+
+// LibraryCalls are so well known that a project's own version is not what a
+// report means.
+const LibraryCalls = UnboundedCalls + " main malloc calloc realloc free strdup strlen strcmp strncmp memcpy memmove memset memcmp snprintf printf fprintf open close read write fopen fclose send recv connect socket system gets exit abort assert"
 
 const maxParagraphWords = 20_000
 
@@ -42,74 +47,76 @@ func references(text string) []reference {
 		switch {
 		case group("name") != "":
 			ref.end = ref.start + len(group("name"))
-			ref.mention = nameAt(text, ref.start, ref.end)
+			ref.Mention = nameAt(text, ref.start, ref.end)
 		case group("link") != "":
-			ref.mention = parseLink(group("link"))
+			ref.Mention = parseLink(group("link"))
 		case group("path") != "":
-			ref.mention = fileMention(group("path"), group("line"), group("last"))
+			ref.Mention = fileMention(group("path"), group("line"), group("last"))
 		case group("at") != "":
-			ref.mention = fileMention("", group("at"), group("to"))
+			ref.Mention = fileMention("", group("at"), group("to"))
 		default:
-			ref.mention = mention{kind: cases.OptionClaim, name: group("option")}
+			ref.Mention = Mention{Kind: cases.OptionClaim, Name: group("option")}
 		}
 		if ref.isLine() && strings.HasSuffix(text[:ref.end], ".") {
 			ref.end-- // the end of the sentence keeps it from what follows
 		}
-		if ref.kind != "" {
+		if ref.Kind != "" {
 			refs = append(refs, ref)
 		}
 	}
 	return refs
 }
 
-func fileMention(path, line, last string) mention {
-	m := mention{kind: cases.FileClaim, path: path, line: atoi(line), last: atoi(last)}
-	if m.line > 0 {
-		m.kind = cases.LineClaim
+func fileMention(path, line, last string) Mention {
+	m := Mention{Kind: cases.FileClaim, Path: path, Line: atoi(line), Last: atoi(last)}
+	if m.Line > 0 {
+		m.Kind = cases.LineClaim
 	}
 	return m
 }
 
 // parseLink reads a link to a file or a commit on a forge.
-func parseLink(link string) mention {
+func parseLink(link string) Mention {
 	match := expressions().link.FindStringSubmatch(strings.TrimRight(link, ".,;:*"))
 	switch {
 	case match == nil:
-		return mention{}
+		return Mention{}
 	case match[2] != "blob":
-		if hash, _, _ := strings.Cut(match[3], "."); isHash(hash) && !strings.Contains(link, "/pull/") {
-			return mention{kind: cases.CommitClaim, name: hash, owner: match[1]}
+		if hash, _, _ := strings.Cut(match[3], "."); IsHash(hash) && !strings.Contains(link, "/pull/") {
+			return Mention{Kind: cases.CommitClaim, Name: hash, Owner: match[1]}
 		}
-		return mention{}
+		return Mention{}
 	case match[4] == "":
-		return mention{}
+		return Mention{}
 	}
 	m := fileMention(match[4], match[5], match[6])
-	m.owner, m.revision = match[1], match[3]
+	m.Owner, m.Revision = match[1], match[3]
 	return m
 }
 
-func isHash(text string) bool {
+// IsHash reports whether a word looks like the id of a commit, and not like a
+// number or an English word.
+func IsHash(text string) bool {
 	return len(text) >= 7 && strings.Trim(text, "0123456789abcdef") == "" && strings.ContainsAny(text, "abcdef") && strings.ContainsAny(text, "0123456789")
 }
 
 // nameAt returns the mention that a word makes, which has no kind if it is English.
-func nameAt(text string, start, end int) mention {
+func nameAt(text string, start, end int) Mention {
 	whole := text[start:end]
 	name := whole[strings.LastIndexAny(whole, ".:>#")+1:]
 	before, after := tail(text[:start], 24), text[end:min(len(text), end+24)]
-	if len(name) < 3 || isDigit(whole[0]) || strings.HasSuffix(before, "/") || strings.HasPrefix(after, "/") || strings.HasPrefix(after, "@") {
-		return mention{}
+	if len(name) < 3 || ident.IsDigit(whole[0]) || strings.HasSuffix(before, "/") || strings.HasPrefix(after, "/") || strings.HasPrefix(after, "@") {
+		return Mention{}
 	}
 	quoted := strings.HasSuffix(before, "`") && strings.HasPrefix(after, "`")
-	called := strings.HasPrefix(after, "(") && (compound(name) || strings.HasPrefix(after, "()") || strings.HasSuffix(before, "`"))
-	m := mention{name: name, member: name != whole}
+	called := strings.HasPrefix(after, "(") && (ident.Compound(name) || strings.HasPrefix(after, "()") || strings.HasSuffix(before, "`"))
+	m := Mention{Name: name, Member: name != whole}
 	switch {
-	case called || among(name, unboundedCalls), (quoted || compound(name)) && saysFunction(before, after):
-		m.kind = cases.FunctionClaim
+	case called || ident.Among(name, UnboundedCalls), (quoted || ident.Compound(name)) && saysFunction(before, after):
+		m.Kind = cases.FunctionClaim
 	case strings.Trim(name[strings.IndexByte(name, '_')+1:], "0123456789") == "": // as in x86_64
-	case compound(name) && (quoted || strings.Contains(name, "_") || m.member && isUpper(whole[0])):
-		m.kind = cases.NameClaim
+	case ident.Compound(name) && (quoted || strings.Contains(name, "_") || m.Member && ident.IsUpper(whole[0])):
+		m.Kind = cases.NameClaim
 	}
 	return m
 }
@@ -127,7 +134,7 @@ type paragraph struct {
 	refs []reference
 }
 
-func (r *reading) readProse(p passage) {
+func (r *Reading) readProse(p passage) {
 	re := expressions()
 	para := paragraph{text: p.text()}
 	para.refs = references(para.text)
@@ -156,9 +163,12 @@ func (r *reading) readProse(p passage) {
 func projectsIn(text string) []string {
 	const most = 16
 	return slices.DeleteFunc(expressions().otherProject.FindAllString(text, most), func(word string) bool {
-		return among(strings.ToLower(word), "library libraries libs")
+		return ident.Among(strings.ToLower(word), "library libraries libs")
 	})
 }
+
+// NamesProject reports whether a word is of the kind that names a library.
+func NamesProject(word string) bool { return expressions().otherProject.MatchString(word) }
 
 // between returns the words and marks that separate two references, each with a
 // space after it, without Markdown and arguments. A long stretch gives "…".
@@ -206,23 +216,23 @@ func (p *paragraph) joinLines() {
 		case n > 1 && joined[n-2].isFile() && joined[n-1].isName() && re.fileToName.MatchString(p.between(joined[n-2], joined[n-1])):
 			file, joined[n-1].end = &joined[n-2], ref.end
 		}
-		if file != nil && file.line == 0 && ref.line > 0 {
-			file.kind, file.line, file.last = cases.LineClaim, ref.line, ref.last
+		if file != nil && file.Line == 0 && ref.Line > 0 {
+			file.Kind, file.Line, file.Last = cases.LineClaim, ref.Line, ref.Last
 		}
 	}
 	p.refs = joined
 }
 
 // claims returns what the references claim, alone and in pairs.
-func (p *paragraph) claims() []mention {
+func (p *paragraph) claims() []Mention {
 	re := expressions()
 	files := map[string]bool{}
 	for _, ref := range p.refs {
 		if ref.isFile() {
-			files[ref.path] = true
+			files[ref.Path] = true
 		}
 	}
-	var claims []mention
+	var claims []Mention
 	for i := 0; i < len(p.refs); i++ {
 		ref := p.refs[i]
 		var next reference
@@ -235,21 +245,21 @@ func (p *paragraph) claims() []mention {
 		sure := len(files) == 1 || !strings.Contains(gap, "\n")
 		switch {
 		case ref.isName() && next.isFile() && re.nameToFile.MatchString(gap):
-			claims = append(claims, placed(ref.mention, next.mention, sure))
+			claims = append(claims, placed(ref.Mention, next.Mention, sure))
 			i++
 			claims = append(claims, p.callFrom(ref, i)...)
 		case ref.isFile() && next.isName() && re.fileToName.MatchString(gap):
-			claims = append(claims, placed(next.mention, ref.mention, sure))
+			claims = append(claims, placed(next.Mention, ref.Mention, sure))
 			i++
 			claims = append(claims, p.callFrom(next, i)...)
-		case ref.kind == cases.FunctionClaim && next.isName() && re.calledIn.MatchString(gap):
-			claims = append(claims, call(next.mention, ref.mention))
-		case ref.kind == cases.OptionClaim:
+		case ref.Kind == cases.FunctionClaim && next.isName() && re.calledIn.MatchString(gap):
+			claims = append(claims, call(next.Mention, ref.Mention))
+		case ref.Kind == cases.OptionClaim:
 			around := p.text[max(0, ref.start-12):min(len(p.text), ref.end+12)]
-			ref.firm = ref.firm && (strings.Contains(around, "option") || strings.Contains(around, "flag"))
-			claims = append(claims, ref.mention)
+			ref.Firm = ref.Firm && (strings.Contains(around, "option") || strings.Contains(around, "flag"))
+			claims = append(claims, ref.Mention)
 		default:
-			claims = append(append(claims, ref.mention), p.callFrom(ref, i)...)
+			claims = append(append(claims, ref.Mention), p.callFrom(ref, i)...)
 		}
 	}
 	return claims
@@ -257,26 +267,26 @@ func (p *paragraph) claims() []mention {
 
 // callFrom returns the claim, if the text after reference i makes one, that
 // caller calls the function named next.
-func (p *paragraph) callFrom(caller reference, i int) []mention {
-	if !caller.isName() || i+1 == len(p.refs) || p.refs[i+1].kind != cases.FunctionClaim ||
+func (p *paragraph) callFrom(caller reference, i int) []Mention {
+	if !caller.isName() || i+1 == len(p.refs) || p.refs[i+1].Kind != cases.FunctionClaim ||
 		!expressions().calls.MatchString(p.between(p.refs[i], p.refs[i+1])) {
 		return nil
 	}
-	return []mention{call(caller.mention, p.refs[i+1].mention)}
+	return []Mention{call(caller.Mention, p.refs[i+1].Mention)}
 }
 
-func call(caller, callee mention) mention {
-	return mention{kind: cases.CallClaim, name: caller.name, other: callee.name, firm: caller.firm && callee.firm}
+func call(caller, callee Mention) Mention {
+	return Mention{Kind: cases.CallClaim, Name: caller.Name, Other: callee.Name, Firm: caller.Firm && callee.Firm}
 }
 
 // placed returns the claim that a name is in a file.
-func placed(name, file mention, sure bool) mention {
-	file.kind, file.name, file.member = name.kind, name.name, name.member
-	file.firm, file.projects = file.firm && name.firm && sure, slices.Concat(file.projects, name.projects)
+func placed(name, file Mention, sure bool) Mention {
+	file.Kind, file.Name, file.Member = name.Kind, name.Name, name.Member
+	file.Firm, file.Projects = file.Firm && name.Firm && sure, slices.Concat(file.Projects, name.Projects)
 	return file
 }
 
-func (r *reading) readCommits(text string) {
+func (r *Reading) readCommits(text string) {
 	re := expressions()
 	matches := re.commit.FindAllStringSubmatchIndex(text, MaxClaims)
 	if len(matches) == 0 {
@@ -284,10 +294,10 @@ func (r *reading) readCommits(text string) {
 	}
 	projects, elsewhere := projectsIn(text), re.elsewhere.MatchString(text) || re.proposal.MatchString(text)
 	for _, match := range matches {
-		if hash := strings.ToLower(text[match[2]:match[3]]); isHash(hash) {
-			m := mention{kind: cases.CommitClaim, name: hash, projects: projects, firm: !elsewhere}
+		if hash := strings.ToLower(text[match[2]:match[3]]); IsHash(hash) {
+			m := Mention{Kind: cases.CommitClaim, Name: hash, Projects: projects, Firm: !elsewhere}
 			if !aboutOtherTimes(tail(text[:match[0]], 40)) {
-				m.revision = hash
+				m.Revision = hash
 			}
 			r.add(m)
 		}
@@ -304,30 +314,30 @@ func aboutOtherTimes(before string) bool {
 
 // readVersions notes the numbers that may be versions. Each one's owner is the
 // word before it, or "" if the text only calls it a version.
-func (r *reading) readVersions(text string, prose bool) {
+func (r *Reading) readVersions(text string, prose bool) {
 	re := expressions()
 	if !strings.Contains(text, ".") {
 		return
 	}
 	for _, match := range re.version.FindAllStringSubmatchIndex(text, MaxClaims) {
 		group := func(i int) string { return text[max(0, match[2*i]):max(0, match[2*i+1])] }
-		m := mention{kind: cases.VersionClaim, name: group(3), owner: group(1), firm: group(4) == ""}
+		m := Mention{Kind: cases.VersionClaim, Name: group(3), Owner: group(1), Firm: group(4) == ""}
 		// A client may call itself anything.
-		m.firm = m.firm && !strings.Contains(strings.ToLower(tail(text[:match[0]], 16)), "agent")
-		if prose && among(strings.ToLower(m.owner), versionWords) {
-			m.owner = ""
+		m.Firm = m.Firm && !strings.Contains(strings.ToLower(tail(text[:match[0]], 16)), "agent")
+		if prose && ident.Among(strings.ToLower(m.Owner), versionWords) {
+			m.Owner = ""
 		}
 		if !aboutOtherTimes(tail(text[:match[6]], 40)) {
-			m.revision = m.name + group(4)
+			m.Revision = m.Name + group(4)
 		}
-		if m.owner != "" || prose {
+		if m.Owner != "" || prose {
 			r.add(m)
 		}
 	}
 	aboutChange := strings.Contains(text, "grad") || strings.Contains(text, "back")
 	for _, match := range re.versionRange.FindAllStringSubmatch(text, MaxClaims) {
 		if prose {
-			r.add(mention{kind: cases.VersionClaim, name: match[2], other: match[3], firm: !aboutChange && !strings.EqualFold(match[1], "from")})
+			r.add(Mention{Kind: cases.VersionClaim, Name: match[2], Other: match[3], Firm: !aboutChange && !strings.EqualFold(match[1], "from")})
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package claim
+package mention
 
 import (
 	"regexp"
@@ -14,11 +14,11 @@ type patterns struct {
 	// Prose.
 	reference, link, sentenceEnd, hedge, nearHedge, boast, denial, usage, handover *regexp.Regexp
 	// Signs that code is someone else's.
-	otherProject, possessive, binding, ownFile, elsewhere *regexp.Regexp
+	otherProject, possessive, binding, elsewhere *regexp.Regexp
 	// The words between two references that tie them together.
 	nameToFile, fileToName, toLine, lineToFile, calls, calledIn *regexp.Regexp
 	// Revisions.
-	version, versionRange, commit, branchHead, tag *regexp.Regexp
+	version, versionRange, commit, branchHead *regexp.Regexp
 	// What a complete report has.
 	steps, impact *regexp.Regexp
 	frames        []*regexp.Regexp
@@ -70,7 +70,6 @@ var expressions = sync.OnceValue(func() *patterns {
 		usage:        re(`(?i)\b(?:us(?:es|ed|e of|age|ing)|calls?|invokes|relies on)\b`),
 		handover:     re(`(?i)\b(?:pass\w*|return\w*|later|then|callers?|callbacks?|app\w*|helpers?|which|that|would|if|when|not|never)\b`),
 		binding:      re(`(?i)\b(?:php|bindings?|py[a-z]+ module|[a-z]+[_-]sys)\b`),
-		ownFile:      re(`(?i)poc|repro|test|mock|fake|evil|malicious|exploit|harness|fuzz|crash|demo|^my|^main$`),
 		denial:       re(`(?i)(?:\b(?:no|not|never|missing|lacks?|lack of|absence of|without|omits?|omitted|skips?|fails? to|forgets? to|rather than)|n't)(?: (?:a|an|any|the|to|of|call\w*|us\w+|invok\w+|check\w*|set\w*|correspond\w+|matching))*\W*$`),
 		otherProject: re(`(?i)\b(?:lib[a-z][a-z0-9]+|[a-z]+(?:ssl|tls)|ng[a-z]+\d|[a-z]+lib|glibc|musl|kernel|upstream|third.party|dependency|standard library|submodule|fork)\b`),
 		elsewhere:    re(`(?i)\b(?:pull request|PR|branch|local\w*|repo(?:sitory)?|hash of)\b`),
@@ -86,7 +85,6 @@ var expressions = sync.OnceValue(func() *patterns {
 		versionRange: re(`(?i)(?:\b(from|between|versions?|>=?) *)?\bv?(\d{1,4}(?:\.\d{1,4}){1,3})(?: (?:through|to|up to|until)(?: and including)? | ?[-–] ?|,? *<=? *)v?(\d{1,4}(?:\.\d{1,4}){1,3})\b`),
 		commit:       re(`(?i)\b(?:commit|revision|rev|master|main|HEAD)(?: hash| id| at)?[ :*@(` + "`" + `]{1,6}([0-9a-f]{7,64})\b`),
 		branchHead:   re(`\b(?:[Mm]aster|main branch|HEAD\b[^ ]|git HEAD|at HEAD|[Tt]runk|latest (?:commit|git|source|main)|current (?:main|git|source|tree))|\d-DEV\b`),
-		tag:          re(`^(.*?)(\d{1,8}(?:[._]\d{1,8})+)(.*)$`),
 
 		steps:  re(`(?i)\b(?:repro\w*|poc|proof.of.concept|steps|exploit(?:ation)?|trigger\w*|test ?case)\b`),
 		impact: re(`(?i)\b(?:attackers? (?:\w+ ){0,8}?(?:can|could|may|might|to|gets?|gains?)\b|(?:code|command) execution|execut\w+ arbitrary|RCE\b|denial.of.service|DoS\b|privilege|(?:leak|disclos|expos|steal|exfiltrat)\w* (?:\w+ ){0,4}?(?:credential|password|secret|token|key|cookie|data|information|content)|information (?:leak|disclosure)|man.in.the.middle|MITM\b|impersonat|take ?over|(?:leads?|leading|results?|resulting) (?:to|in) (?:an? )?(?:crash|data|memory|unauthori))`),

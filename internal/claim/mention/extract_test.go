@@ -1,4 +1,4 @@
-package claim
+package mention
 
 import (
 	"fmt"
@@ -20,7 +20,7 @@ func TestFrames(t *testing.T) {
 		"acme.example/x.serve.func1()\n\t/x/conn.go:35 +0x1d":             "/x/conn.go:35",
 		"thread 'main' panicked at src/de.rs:9:14:":                       "src/de.rs:9",
 	} {
-		if got := extract(trace).mentions; len(got) != 1 || got[0].String() != want {
+		if got := Extract(trace).Mentions; len(got) != 1 || got[0].String() != want {
 			t.Errorf("%q gives %v, want %s", trace, got, want)
 		}
 	}
@@ -41,7 +41,7 @@ func BenchmarkHostileText(b *testing.B) {
 			b.Run(fmt.Sprintf("%q/%d", piece, size), func(b *testing.B) {
 				b.SetBytes(int64(size))
 				for b.Loop() {
-					extract(text)
+					Extract(text)
 				}
 			})
 		}
@@ -54,8 +54,8 @@ func TestClaimsAreLimited(t *testing.T) {
 	for i := range 2 * MaxClaims {
 		fmt.Fprintf(&text, "a.c:%d\n", i+1)
 	}
-	if r := extract(text.String()); len(r.mentions) != MaxClaims || !r.cut {
-		t.Errorf("%d claims, cut = %v", len(r.mentions), r.cut)
+	if r := Extract(text.String()); len(r.Mentions) != MaxClaims || !r.Cut {
+		t.Errorf("%d claims, cut = %v", len(r.Mentions), r.Cut)
 	}
 }
 
@@ -65,11 +65,11 @@ func FuzzExtract(f *testing.F) {
 	}
 	f.Add("## Fix\n`a_b()` in x/y.c (line 3) calls strcpy()\n```diff\n@@ -1 +1 @@\n-  int a_b(void) {\n```\nf(1)\n\t/x.go:1 +0x1")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, m := range extract(text).mentions {
-			if m.kind == "" || m.line < 0 || m.String() == "" {
+		for _, m := range Extract(text).Mentions {
+			if m.Kind == "" || m.Line < 0 || m.String() == "" {
 				t.Errorf("claim %+v", m)
 			}
-			m.searchNames()
+			m.QuotedNames()
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package claim
+package mention
 
 import (
 	"strings"
@@ -149,6 +149,9 @@ func (s *splitter) close() {
 	}
 	s.open, s.fence = passage{}, ""
 }
+
+// IsListItem reports whether a line starts an item of a list, or a row of a table.
+func IsListItem(line string) bool { return expressions().listItem.MatchString(line) }
 
 // tail returns the last n bytes of a text.
 func tail(text string, n int) string { return text[max(0, len(text)-n):] }
