@@ -9,7 +9,6 @@ import (
 	"docket/internal/cases"
 	"docket/internal/desk"
 	"docket/internal/escape"
-	"docket/internal/term"
 )
 
 func (a *app) approveCommand() *cobra.Command {
@@ -149,58 +148,6 @@ input. Without one, $VISUAL or $EDITOR opens.`,
 				return d.Reply(cmd.Context(), who, args[0], text)
 			})
 		},
-	}
-}
-
-// printIssue shows the thread and the assessment of an issue or pull request.
-func (a *app) printIssue(file *desk.File) {
-	issue := file.Issue
-	if issue == nil {
-		return
-	}
-	a.printThread(issue.Thread)
-	if assessment := issue.Assessment; assessment != nil {
-		a.startSection("Assessment: " + assessment.Summary())
-		if assessment.Basis != file.Basis() {
-			a.out.Wrap("  ", a.out.Paint(term.Bad, "It has changed since this assessment."))
-		}
-		a.out.Wrap("  ", escape.Terminal(assessment.Reasoning))
-		for _, caution := range assessment.Cautions {
-			a.out.Wrap("  - ", escape.Line(caution))
-		}
-	}
-}
-
-func (a *app) printThread(thread []cases.Remark) {
-	if len(thread) > 0 {
-		a.startSection("Thread")
-	}
-	for _, r := range thread {
-		a.out.Printf("  %s", a.out.Paint(term.Faint, escape.Line(r.Author)+", "+cases.FormatTime(r.Created)))
-		if r.Deleted {
-			r.Text = "(deleted)"
-		}
-		a.out.Wrap("    ", escape.Terminal(r.Text))
-	}
-}
-
-// printProposed shows exactly what "docket approve" would send.
-func (a *app) printProposed(file *desk.File) {
-	for _, e := range file.Effects {
-		if e.State != cases.EffectProposed {
-			continue
-		}
-		text := e.Action.Text
-		if e.Action.Type == cases.ActionDispatch {
-			text = string(e.Action.Params)
-		}
-		if text == "" {
-			continue
-		}
-		a.startSection("Would be sent: " + escape.Line(e.Action.String()))
-		for line := range strings.SplitSeq(escape.Terminal(text), "\n") {
-			a.out.Printf("  %s", line)
-		}
 	}
 }
 

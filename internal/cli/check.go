@@ -12,6 +12,8 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/claim"
+	"docket/internal/config"
+	"docket/internal/desk"
 	"docket/internal/gitcmd"
 	"docket/internal/gitstore"
 )
@@ -121,13 +123,58 @@ func (a *app) readReport(name string) (claim.Report, error) {
 	return claim.Read(name, file)
 }
 
-func (a *app) printReportHead(report claim.Report) {
-	var f facts
-	f.add("report", report.Title)
-	f.add("from", report.Sender)
-	if !report.Date.IsZero() {
-		f.add("sent", cases.FormatTime(report.Date))
+// A recollection is what a workspace with a ledger adds to "docket check". Its
+// zero value is that of any other place, and adds nothing.
+type recollection struct {
+	desk *desk.Desk
+	who  desk.Person
+}
+
+// recollect opens the workspace's ledger, if it has one. Since a check needs
+// none, one that cannot be used costs a warning.
+func (a *app) recollect(ctx context.Context) recollection {
+	workspace, err := config.Load(ctx, a.configOptions())
+	if err != nil || !workspace.HasLedger() {
+		return recollection{}
 	}
-	f.add("attached", strings.Join(report.Attachments, ", "))
-	a.printFacts(f)
+	d, err := desk.Open(ctx, workspace, a.deskOptions())
+	if err != nil {
+		a.warn("duplicates and precedents are left out: " + err.Error())
+		return recollection{}
+	}
+	return recollection{d, personAt(workspace)}
+}
+
+func (r recollection) close() {
+	if r.desk != nil {
+		_ = r.desk.Close() // it was only read
+	}
+}
+
+// check is [claim.Check] with the history that the workspace has seen.
+func (r recollection) check(ctx context.Context, dir string, repo *gitstore.Repo, report claim.Report, opts claim.Options) (*cases.Brief, error) {
+	if r.desk != nil {
+		opts = r.desk.Recall(ctx, r.who, dir, opts)
+	}
+	return claim.Check(ctx, repo, report, opts)
+}
+
+// printChecked prints or emits a whole brief.
+func (a *app) printChecked(ctx context.Context, r recollection, report claim.Report, brief *cases.Brief) error {
+	if r.desk == nil && a.json {
+		return emit(a.out, brief)
+	}
+	if r.desk == nil {
+		a.view.Checked(report, brief, nil)
+		return nil
+	}
+	known, err := r.desk.ContextOf(ctx, r.who, report.Title, report.Body, brief)
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return emit(a.out, desk.Briefing{Brief: brief, Context: known})
+	}
+	a.view.Checked(report, brief, &known)
+	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -22,6 +23,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/cases"
+	"docket/internal/cli/view"
 	"docket/internal/config"
 	"docket/internal/desk"
 	"docket/internal/escape"
@@ -51,6 +53,7 @@ func Main() int {
 // Run runs one command line and returns its exit status.
 func Run(ctx context.Context, args []string, system System) int {
 	a := &app{System: system, out: term.New(system.Stdout, system.Getenv), diag: term.New(system.Stderr, system.Getenv)}
+	a.view = view.On(a.out)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
@@ -73,6 +76,7 @@ func Run(ctx context.Context, args []string, system System) int {
 type app struct {
 	System
 	out, diag *term.Screen
+	view      view.Printer // draws on out
 
 	// The global flags.
 	dir, configFile string
@@ -183,4 +187,12 @@ func emit[T any](w io.Writer, values ...T) error {
 		}
 	}
 	return buffered.Flush()
+}
+
+// path resolves an argument against -C.
+func (a *app) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(a.dir, name)
 }

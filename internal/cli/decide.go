@@ -161,8 +161,8 @@ func (a *app) change(ctx context.Context, describe func(*cases.Case) string, do 
 		for _, c := range outcome.Cases {
 			a.out.Printf("%s %s", a.out.Paint(term.Bold, escape.Line(c.Label())), escape.Line(describe(c)))
 		}
-		a.printEffects(outcome.Effects)
-		a.printEffects(outcome.Offered)
+		a.view.Effects(outcome.Effects)
+		a.view.Effects(outcome.Offered)
 		if err := a.printReportDrafts(ctx, d, who, outcome); err != nil {
 			return err
 		}

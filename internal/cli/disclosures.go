@@ -100,7 +100,7 @@ func (a *app) printMovedDisclosures(report *disclosure.Report) {
 	if report == nil || report.Counts().Changed == 0 {
 		return
 	}
-	a.startSection("Sent reports that moved")
+	a.view.Section("Sent reports that moved")
 	for _, s := range report.Statuses {
 		if d := &s.Detail; s.News.Any() {
 			a.out.Wrap("  - ", escape.Line(fmt.Sprintf("%s %s %s — %s. %s", s.Case, d.Repo, d.GHSA, s.Headline(), s.Action())))
@@ -184,32 +184,4 @@ func (a *app) emitDisclosures(check *desk.DisclosureCheck) error {
 	verdict, _, _ := strings.Cut(check.Verdict, ":")
 	summary := disclosureSummaryLine{"summary", check.Counts, verdict, check.Notification, check.Reading.Problems, check.Reading.Error}
 	return errors.Join(emit(a.out, disclosureLines(check.Report)...), emit(a.out, summary))
-}
-
-func (a *app) printDisclosure(file *desk.File) {
-	d := file.Disclosure
-	if d == nil {
-		return
-	}
-	var f facts
-	moment := func(name string, t time.Time) {
-		if !t.IsZero() {
-			f.add(name, cases.FormatTime(t))
-		}
-	}
-	f.add("project", d.Repo)
-	f.add("stage", string(d.Stage))
-	f.add("not seen", d.Unseen)
-	f.add("CVE", d.CVE)
-	f.add("contact", d.Contact)
-	moment("submitted", d.Submitted)
-	moment("silent since", d.SilentSince)
-	if remarks := d.Seen.Remarks; len(remarks) > 0 {
-		f.add("spoke last", cmp.Or(remarks[len(remarks)-1].By, "a deleted account"))
-	}
-	moment("deadline", d.Deadline)
-	f.add("patch", d.PatchBranch)
-	f.add("file", d.File)
-	a.startSection("Disclosure")
-	a.printFacts(f)
 }

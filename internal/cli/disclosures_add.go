@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -143,10 +142,7 @@ or cvss, cwe, package, ecosystem and affected.`,
 		Example: "  docket disclosures submit disclosures/gateway.md",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path := args[0]
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(a.dir, path)
-			}
+			path := a.path(args[0])
 			return a.withAnyDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error { return a.submit(cmd.Context(), d, who, path, yes) })
 		},
 	}

@@ -45,7 +45,7 @@ func (a *app) updateDisclosureCommand() *cobra.Command {
 				if a.json {
 					return emit(a.out, c.Row())
 				}
-				a.printCases([]*cases.Case{c}, nil)
+				a.view.Cases([]*cases.Case{c}, nil)
 				if due := c.Disclosure.Deadline; !due.IsZero() {
 					a.out.Printf("  deadline: %s", disclosure.FormatIn(due, zone))
 				}

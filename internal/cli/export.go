@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
@@ -97,7 +98,7 @@ func (a *app) export(ctx context.Context, d *desk.Desk, who desk.Person, flags e
 }
 
 func (a *app) explainExport(account export.Account, request desk.ExportRequest) {
-	line := plural(account.Written, "case") + " exported"
+	line := english.Plural(account.Written, "case", "") + " exported"
 	if left := account.Skipped + account.Unjustified; left > 0 {
 		line += ", and " + number(left) + " without a statement left out"
 	}
@@ -106,7 +107,7 @@ func (a *app) explainExport(account export.Account, request desk.ExportRequest) 
 	}
 	a.remark("%s", line)
 	if account.Unjustified > 0 {
-		a.remark(`"out of scope" is not "not affected": no justification is recorded for %s`, plural(account.Unjustified, "dismissed case"))
+		a.remark(`"out of scope" is not "not affected": no justification is recorded for %s`, english.Plural(account.Unjustified, "dismissed case", ""))
 		a.suggest(step{"justify --help", "record one"})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
@@ -107,7 +108,7 @@ func (a *app) rankFixes(ctx context.Context, opts history.Options, limit int) er
 		}
 		a.warn("no commit found for " + list)
 	}
-	a.remark("%s of %s shown; a score of %d or more is a likely fix", number(len(top)), plural(len(ranking.Commits), "commit"), rank.LikelyScore)
+	a.remark("%s of %s shown; a score of %d or more is a likely fix", number(len(top)), english.Plural(len(ranking.Commits), "commit", ""), rank.LikelyScore)
 	return failedIf(ranking.Failed)
 }
 

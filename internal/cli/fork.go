@@ -141,20 +141,11 @@ func (a *app) examineFork(ctx context.Context, opts fork.Options, r *forkRequest
 	}
 	switch {
 	case a.json:
-		return errors.Join(emitEach(a.out, findings), emitEach(a.out, changes))
+		return errors.Join(emit(a.out, findings...), emit(a.out, changes...))
 	case r.changes:
 		a.printChanges(pair, changes, r.all)
 	default:
 		a.printFindings(pair, findings, r.all || len(r.commits) > 0)
-	}
-	return nil
-}
-
-func emitEach[T any](out *term.Screen, rows []T) error {
-	for _, row := range rows {
-		if err := emit(out, row); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -203,7 +204,7 @@ func (a *app) printHistory(r *history.Report, dir string) error {
 	if a.json {
 		return emit(a.out, line)
 	}
-	a.out.Printf("%s in scope up to %s", plural(line.Commits, "commit"), r.Pin.Short())
+	a.out.Printf("%s in scope up to %s", english.Plural(line.Commits, "commit", ""), r.Pin.Short())
 	rows := [][]string{
 		{"R1", number(line.KeywordCommits), "with a keyword in the message"},
 		{"R2", number(line.Reverts), "reverts"},

@@ -87,13 +87,13 @@ func (a *app) printPage(page cases.Page, q cases.Query) error {
 	case a.json:
 		return emit(a.out, cases.Rows(page.Cases)...)
 	case !a.out.IsTerminal():
-		return a.printCaseLines(page.Cases)
+		return a.view.CaseLines(page.Cases)
 	}
 	var words []string
-	for _, term := range q.Terms {
-		words = append(words, term.Words...)
+	for _, t := range q.Terms {
+		words = append(words, t.Words...)
 	}
-	a.printCases(page.Cases, words)
+	a.view.Cases(page.Cases, words)
 	return nil
 }
 

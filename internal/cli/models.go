@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
@@ -48,7 +49,7 @@ func (a *app) printModelUse(ctx context.Context, d *desk.Desk) error {
 	}
 	rows := make([][]string, len(days))
 	for i, day := range days {
-		rows[i] = []string{day.Date, plural(day.Calls, "call"), number(day.Failed) + " failed", plural(day.Tokens, "token")}
+		rows[i] = []string{day.Date, english.Plural(day.Calls, "call", ""), number(day.Failed) + " failed", english.Plural(day.Tokens, "token", "")}
 	}
 	a.out.Table("", rows)
 	a.suggest(step{"models " + days[len(days)-1].Date, "what was sent where"})
@@ -69,7 +70,7 @@ func (a *app) printModelCalls(ctx context.Context, d *desk.Desk, who desk.Person
 	rows := make([][]string, len(calls))
 	for i, call := range calls {
 		rows[i] = []string{
-			call.At.Format(time.TimeOnly), call.Case.String(), escape.Line(call.Ref), string(call.Purpose), plural(call.Tokens, "token"),
+			call.At.Format(time.TimeOnly), call.Case.String(), escape.Line(call.Ref), string(call.Purpose), english.Plural(call.Tokens, "token", ""),
 			escape.Line(call.Model + " at " + call.Address + " " + call.Error),
 		}
 	}

@@ -9,8 +9,6 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/desk"
-	"docket/internal/escape"
-	"docket/internal/term"
 )
 
 func (a *app) outboxCommand() *cobra.Command {
@@ -59,14 +57,14 @@ func (a *app) listOutbox(ctx context.Context, all bool) error {
 	}
 	var first *cases.Effect
 	for _, e := range effects {
-		a.printEffects([]*cases.Effect{e})
+		a.view.Effects([]*cases.Effect{e})
 		if e.State.Settled() {
 			continue
 		}
 		if first == nil {
 			first = e
 		}
-		a.printEffectText(e)
+		a.view.EffectText(e)
 	}
 	if first != nil && !paused {
 		a.suggest(step{"outbox send " + first.ID.String(), "send it now"}, step{"outbox discard " + first.ID.String(), "give up on it"})
@@ -95,7 +93,7 @@ func (a *app) reviewCommand(use, short string, args cobra.PositionalArgs, do rev
 				case len(effects) == 0:
 					a.remark("nothing is ready to be sent")
 				default:
-					a.printEffects(effects)
+					a.view.Effects(effects)
 				}
 				if err != nil {
 					return err
@@ -103,31 +101,6 @@ func (a *app) reviewCommand(use, short string, args cobra.PositionalArgs, do rev
 				return a.warnOfEffects(effects)
 			})
 		},
-	}
-}
-
-// printEffects gives a line to each effect.
-func (a *app) printEffects(effects []*cases.Effect) {
-	styles := map[cases.EffectState]term.Style{cases.EffectSent: term.Good, cases.EffectFailed: term.Bad, cases.EffectUnknown: term.Bad}
-	rows := make([][]string, len(effects))
-	for i, e := range effects {
-		rows[i] = []string{e.ID.String(), a.out.Paint(styles[e.State], string(e.State)), "", escape.Line(e.Action.String() + " " + e.Result)}
-		if e.Case != 0 {
-			rows[i][2] = e.Case.String()
-		}
-	}
-	a.out.Table("  ", rows)
-}
-
-// printEffectText shows exactly what an effect would send, and why it has not.
-func (a *app) printEffectText(e *cases.Effect) {
-	if e.Error != "" {
-		a.out.Wrap("      ", a.out.Paint(term.Bad, escape.Line(e.Error)))
-	}
-	for _, text := range []string{e.Action.Title, e.Action.Text} {
-		if text != "" {
-			a.out.Wrap("      ", escape.Terminal(text))
-		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
@@ -15,7 +16,6 @@ import (
 	"docket/internal/packet"
 	"docket/internal/packet/render"
 	"docket/internal/term"
-	"docket/internal/vuln"
 )
 
 const packetGCPercent = 50
@@ -147,35 +147,10 @@ func (a *app) printPacket(p *packet.Packet, saved *render.Saved) error {
 		a.remark("%s", a.diag.Paint(term.Caution, strings.ToLower(strings.TrimSuffix(banner.Label, ":"))))
 	}
 	if len(p.Oddities) > 0 {
-		a.remark("%s in the input: see \"What was read\" in the packet", plural(len(p.Oddities), "oddity"))
+		a.remark("%s in the input: see \"What was read\" in the packet", english.Plural(len(p.Oddities), "oddity", ""))
 	}
 	for _, skipped := range saved.Skipped {
 		a.remark("no patch file for %s", skipped)
 	}
 	return nil
-}
-
-func (a *app) printFinding(file *desk.File) {
-	f := file.Finding
-	if f == nil {
-		return
-	}
-	a.startSection("Finding")
-	var list facts
-	list.add("standing", string(f.Standing))
-	list.add("priority", packet.Priority(f))
-	list.add("risk score", packet.Score(f))
-	list.add("location", strings.Join(f.Locations, ", "))
-	list.add("weaknesses", vuln.JoinCWEs(f.CWEs))
-	list.add("attacker", f.Attacker)
-	list.add("command", f.Repro.Command)
-	list.add("patch", string(f.Patch.Status))
-	list.add("read from", f.File)
-	a.printFacts(list)
-	for _, part := range [][2]string{{"Code", f.Snippet}, {"Impact", f.Impact}, {"Mitigation", f.Mitigation}} {
-		if part[1] != "" {
-			a.startSection(part[0])
-			a.out.Wrap("  ", escape.Terminal(strings.TrimSpace(part[1])))
-		}
-	}
 }

@@ -145,7 +145,7 @@ func (a *app) printReportDrafts(ctx context.Context, d *desk.Desk, who desk.Pers
 		if err != nil {
 			return err
 		}
-		a.printProposed(file)
+		a.view.Proposed(file)
 	}
 	return nil
 }

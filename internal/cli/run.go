@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
@@ -105,7 +106,7 @@ func (a *app) warnOfReadings(readings []cases.Reading) {
 	for _, reading := range readings {
 		for i, problem := range reading.Problems {
 			if i == problemsNamed {
-				a.warn(fmt.Sprintf("%s: %s more; --json lists them", reading.Source, plural(len(reading.Problems)-i, "problem")))
+				a.warn(fmt.Sprintf("%s: %s more; --json lists them", reading.Source, english.Plural(len(reading.Problems)-i, "problem", "")))
 				break
 			}
 			a.warn(problem)

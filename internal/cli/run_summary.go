@@ -6,7 +6,10 @@ import (
 	"os"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
+	"docket/internal/cli/view"
 	"docket/internal/config"
 	"docket/internal/desk"
 	"docket/internal/escape"
@@ -31,12 +34,12 @@ func (a *app) printSummary(s *desk.Summary) {
 		a.printListing("Needs you: "+page.Cases[0].Kind.Label(), page, max(shownOpen/len(s.Open), 3))
 	}
 	if len(s.Sent) > 0 {
-		a.startSection("Effects")
-		a.printEffects(s.Sent)
+		a.view.Section("Effects")
+		a.view.Effects(s.Sent)
 	}
 	if s.DryRun && len(s.Unsent) > 0 {
-		a.startSection("Effects that would be sent or proposed")
-		a.printEffects(s.Unsent)
+		a.view.Section("Effects that would be sent or proposed")
+		a.view.Effects(s.Unsent)
 	}
 	a.out.Blank()
 	a.out.Wrap("", closingLine(s))
@@ -61,9 +64,9 @@ func (a *app) printListing(title string, page cases.Page, limit int) {
 	if page.Total == 0 {
 		return
 	}
-	a.startSection(fmt.Sprintf("%s (%s)", title, number(page.Total)))
+	a.view.Section(fmt.Sprintf("%s (%s)", title, number(page.Total)))
 	shown := page.Cases[:min(limit, len(page.Cases))]
-	a.printCases(shown, nil)
+	a.view.Cases(shown, nil)
 	if rest := page.Total - len(shown); rest > 0 {
 		a.out.Printf("  %s", a.out.Paint(term.Faint, "and "+number(rest)+" more"))
 	}
@@ -150,7 +153,7 @@ func writeStepSummary(workspace *config.Workspace, s *desk.Summary) error {
 			account += ". **Failed:** " + escape.Markdown(reading.Error)
 		}
 		if len(reading.Problems) > 0 {
-			account += ". **" + plural(len(reading.Problems), "problem") + ":** see the log"
+			account += ". **" + english.Plural(len(reading.Problems), "problem", "") + ":** see the log"
 		}
 		fmt.Fprintf(&b, "| %s | %s |\n", escape.Markdown(reading.Source), account)
 	}
@@ -184,7 +187,7 @@ func writeCaseTable(b *strings.Builder, title string, page cases.Page, clearance
 		if clearance.Permits(c.Confidential, cases.ToCI) {
 			listed++
 			fmt.Fprintf(b, "| %s | %s | %s | %s |\n",
-				escape.Markdown(c.Ref), c.Severity, escape.Markdown(escape.Truncate(c.Title, 160)), escape.Markdown(escape.Truncate(gist(c), 240)))
+				escape.Markdown(c.Ref), c.Severity, escape.Markdown(escape.Truncate(c.Title, 160)), escape.Markdown(escape.Truncate(view.Gist(c), 240)))
 		}
 	}
 	if listed < page.Total {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
@@ -57,14 +57,6 @@ profile would contradict.`,
 	cmd.Flags().BoolVar(&replay, "replay", false, "compare the profile with past decisions")
 	cmd.Flags().BoolVar(&printSource, "print", false, "print a built-in profile, to copy and edit")
 	return cmd
-}
-
-// path resolves an argument against -C.
-func (a *app) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(a.dir, name)
 }
 
 func (a *app) profileName(ctx context.Context, flag string) (string, error) {
@@ -138,7 +130,7 @@ func (a *app) classify(ctx context.Context, profile *scope.Profile, files []stri
 	}
 	bar.Stop()
 	a.warnOfReadings(readings)
-	a.remark("%s read with profile %s: %s, %s not", plural(records, "record"), escape.Line(profile.Name()), plural(candidates, "candidate"), number(records-candidates))
+	a.remark("%s read with profile %s: %s, %s not", english.Plural(records, "record", ""), escape.Line(profile.Name()), english.Plural(candidates, "candidate", ""), number(records-candidates))
 	return failedIf(slices.ContainsFunc(readings, cases.Reading.Failed))
 }
 
@@ -199,9 +191,9 @@ func (a *app) replay(ctx context.Context, profile *scope.Profile) error {
 			}
 			a.out.Wrap("", fmt.Sprintf("%s was decided %s, but this profile would %s it",
 				a.out.Paint(term.Bold, escape.Line(c.Label())), escape.Line(c.Decision.Disposition.String()), would))
-			a.printReasons(clash.Verdict.Reasons[:1])
+			a.view.Reasons(clash.Verdict.Reasons[:1])
 		}
-		a.remark("profile %s contradicts %s of %s on scope", escape.Line(profile.Name()), number(len(replay.Contradictions)), plural(replay.Decisions, "past decision"))
+		a.remark("profile %s contradicts %s of %s on scope", escape.Line(profile.Name()), number(len(replay.Contradictions)), english.Plural(replay.Decisions, "past decision", ""))
 		return emit(a.out, lines...)
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"docket/internal/cli/view"
 	"docket/internal/config"
 	"docket/internal/desk"
 	"docket/internal/escape"
@@ -69,15 +70,15 @@ func (a *app) initialize(ctx context.Context) error {
 		return emit(a.out, line)
 	}
 	a.out.Printf("wrote %s", escape.Line(workspace.File))
-	var f facts
-	f.add("repository", proposal.Repo)
-	f.add("read", strings.Join(proposal.Read, ", "))
-	f.add("keywords", cmp.Or(strings.Join(proposal.Keywords, ", "), "none was distinctive enough: add yours, and then the feeds"))
-	f.add("feeds", strings.Join(proposal.Feeds, ", "))
-	f.add("reports", reports)
-	f.add("token", token.Text)
-	f.add("", token.Fix)
-	a.printFacts(f)
+	var f view.Facts
+	f.Add("repository", proposal.Repo)
+	f.Add("read", strings.Join(proposal.Read, ", "))
+	f.Add("keywords", cmp.Or(strings.Join(proposal.Keywords, ", "), "none was distinctive enough: add yours, and then the feeds"))
+	f.Add("feeds", strings.Join(proposal.Feeds, ", "))
+	f.Add("reports", reports)
+	f.Add("token", token.Text)
+	f.Add("", token.Fix)
+	a.view.Facts(f)
 	if !workspace.Trusted {
 		a.suggest(step{"trust", "after you have read the converted settings, which send text out or act alone"})
 		return nil
@@ -113,4 +114,22 @@ Trust ends when a sensitive setting changes.`,
 			return nil
 		},
 	}
+}
+
+// proposeReports turns on the polling of private reports if the token allows it,
+// and says which it did.
+func (a *app) proposeReports(ctx context.Context, p *setup.Proposal) string {
+	workspace, err := config.Load(ctx, a.configOptions())
+	if err != nil || p.Repo == "" || workspace.File != "" {
+		return "" // a file that is there is refused next
+	}
+	access, err := desk.ProbeReports(ctx, workspace, a.deskOptions(), p.Repo)
+	switch {
+	case err != nil:
+		return "off: " + err.Error()
+	case !access.Promising:
+		return "off: " + access.Text
+	}
+	p.Reports, p.ReportOwner = true, access.Login
+	return "on: " + access.Text
 }

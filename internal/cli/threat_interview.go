@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	xterm "golang.org/x/term"
 
 	"docket/internal/desk/threatmodel"
@@ -58,7 +59,7 @@ func (i *interviewer) interview(ctx context.Context, model string) (int, error) 
 	questions, err := threatmodel.Questions(model)
 	open := len(questions)
 	if open > 0 {
-		i.screen.Wrap("", "The draft leaves "+plural(open, "question")+" open. Enter skips one, and Ctrl-D ends the interview.")
+		i.screen.Wrap("", "The draft leaves "+english.Plural(open, "question", "")+" open. Enter skips one, and Ctrl-D ends the interview.")
 	}
 	for n, q := range questions {
 		i.screen.Blank()
