@@ -5,93 +5,46 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
 
 	"docket/internal/cases"
 	"docket/internal/config"
-	"docket/internal/ledger"
 	"docket/internal/packet"
 	"docket/internal/packet/render"
-	"docket/internal/sarif"
 )
-
-// readFindings mirrors the findings workspace, if there is one, as cases.
-func (d *Desk) readFindings(ctx context.Context, p *pass) error {
-	var c packet.Collection
-	home := packet.HomeOf(d.workspace)
-	found, err := addHome(ctx, &c, d.workspace)
-	if _, refused := errors.AsType[*cases.RefusedError](err); refused {
-		return d.report(ctx, p, cases.Reading{Source: packet.NameFrom(d.workspace.Root, home.Path()), Account: "reading nothing", Error: err.Error()})
-	}
-	if err != nil || !found {
-		return err
-	}
-	reading, imported, err := d.storeFindings(ctx, &c, home.Path(), d.printsInPublic())
-	if err != nil {
-		return err
-	}
-	p.filtered, p.reopened = append(p.filtered, imported.Filtered...), append(p.reopened, imported.Reopened...)
-	return d.report(ctx, p, *reading)
-}
-
-// addHome adds the workspace's own findings, which must exist if they are configured.
-func addHome(ctx context.Context, c *packet.Collection, workspace *config.Workspace) (bool, error) {
-	found, err := c.AddWorkspace(ctx, packet.HomeOf(workspace), workspace.Root)
-	if err == nil && !found && workspace.Findings.Workspace != "" {
-		err = cases.Refuse("findings.workspace names %s, which has no findings/ folder", workspace.Findings.Workspace)
-	}
-	return found, err
-}
-
-// findingsImporter takes the findings workspaces and SARIF files among paths.
-func (d *Desk) findingsImporter(paths []string) importer {
-	return func(ctx context.Context, who Person, path string) (*cases.Reading, error) {
-		var c packet.Collection
-		for _, other := range paths {
-			c.Beside = append(c.Beside, packet.NameFrom(d.workspace.Root, other))
-		}
-		return d.importFindings(ctx, who, &c, path)
-	}
-}
-
-func (d *Desk) importFindings(ctx context.Context, who Person, c *packet.Collection, path string) (*cases.Reading, error) {
-	if place, ok := packet.Find(path); ok {
-		if _, err := c.AddWorkspace(ctx, place, d.workspace.Root); err != nil {
-			return nil, err
-		}
-		path = place.Path()
-	} else if isFolder(path) {
-		return nil, nil
-	} else if err := c.AddSARIF(path, d.workspace.Root); errors.Is(err, sarif.ErrNotSARIF) && !strings.Contains(strings.ToLower(filepath.Base(path)), ".sarif") {
-		return nil, nil
-	}
-	reading, _, err := d.storeFindings(ctx, c, path, who.PublicOnly)
-	return reading, err
-}
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
-func (d *Desk) storeFindings(ctx context.Context, c *packet.Collection, path string, publicOnly bool) (*cases.Reading, *packet.Import, error) {
-	name := packet.NameFrom(d.workspace.Root, path)
-	var imported *packet.Import
-	err := d.ledger.Update(ctx, func(tx *ledger.Tx) (err error) {
-		if imported, err = packet.Store(ctx, tx, c); err != nil {
-			return err
-		}
-		return c.RecordFailures(ctx, tx, name)
-	})
-	if err != nil {
-		return nil, nil, err
+func (d *Desk) findings() packet.Importer {
+	return packet.Importer{Ledger: d.ledger, Workspace: d.workspace}
+}
+
+// readFindings mirrors the findings workspace, if there is one, as cases.
+func (d *Desk) readFindings(ctx context.Context, p *pass) error {
+	imported, err := d.findings().Follow(ctx)
+	if err != nil || imported == nil {
+		return err
 	}
-	problems := Person{PublicOnly: publicOnly}.Failures(c.Failures())
-	return &cases.Reading{Source: name, Account: imported.String(), Problems: problems}, imported, nil
+	p.filtered, p.reopened = append(p.filtered, imported.Filtered...), append(p.reopened, imported.Reopened...)
+	imported.Problems = Person{PublicOnly: d.printsInPublic()}.Failures(imported.Problems)
+	return d.report(ctx, p, imported.Reading)
+}
+
+// findingsImporter takes the findings workspaces and SARIF files among paths.
+func (d *Desk) findingsImporter(paths []string) importer {
+	return func(ctx context.Context, who Person, path string) (*cases.Reading, error) {
+		imported, err := d.findings().Import(ctx, path, paths)
+		if err != nil || imported == nil {
+			return nil, err
+		}
+		imported.Problems = who.Failures(imported.Problems)
+		return &imported.Reading, nil
+	}
 }
 
 // Failures returns as much of a packet's failures as the person may see: even
@@ -167,7 +120,7 @@ func CompilePacket(ctx context.Context, workspace *config.Workspace, deskOpts Op
 	var c packet.Collection
 	place, found := packet.HomeOf(workspace), false
 	if !request.FromLedger {
-		if place, found, err = collect(ctx, &c, workspace, request.Paths); err != nil {
+		if place, found, err = c.Gather(ctx, workspace, request.Paths); err != nil {
 			return nil, place, err
 		}
 	}
@@ -198,35 +151,4 @@ func (d *Desk) addDecisions(ctx context.Context, c *packet.Collection) error {
 		return err
 	}
 	return c.AddDecisions(ctx, d.ledger.Reader)
-}
-
-// collect reads the paths and the findings workspace, and reports whether there
-// was any of them.
-func collect(ctx context.Context, c *packet.Collection, workspace *config.Workspace, paths []string) (place packet.Place, found bool, err error) {
-	var scans []string
-	for _, path := range paths {
-		if _, err := os.Stat(path); err != nil {
-			return place, false, &cases.RefusedError{Err: err}
-		}
-		if !isFolder(path) {
-			scans = append(scans, path)
-			continue
-		}
-		if found {
-			return place, false, cases.Refuse("a packet reports one findings workspace, and %s is a second folder", path)
-		}
-		if place, found = packet.Find(path); !found {
-			return place, false, cases.Refuse("%s is no findings workspace: it has no findings/ folder", path)
-		}
-	}
-	if found {
-		_, err = c.AddWorkspace(ctx, place, workspace.Root)
-	} else {
-		place = packet.HomeOf(workspace)
-		found, err = addHome(ctx, c, workspace)
-	}
-	for _, scan := range scans {
-		_ = c.AddSARIF(scan, workspace.Root) // The packet names a file that fails.
-	}
-	return place, found || len(scans) > 0, err
 }
