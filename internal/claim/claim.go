@@ -75,7 +75,7 @@ func Check(ctx context.Context, repo *gitstore.Repo, report Report, opts Options
 		brief.Claims, brief.History = c.checkWithHistory(opts.Fixes)
 		brief.Scope = c.scope(report, brief.Claims, opts.ThreatModel)
 	}
-	brief.Missing = c.gaps(report, brief.Claims)
+	brief.Missing = c.gaps(brief.Claims)
 	brief.Reply = reply(brief.Missing)
 	brief.Evidence = evidence(brief)
 	brief.Limits = c.limits()

@@ -9,7 +9,7 @@ import (
 )
 
 // gaps returns what a report lacks.
-func (c *checker) gaps(report Report, claims []cases.Claim) []cases.Gap {
+func (c *checker) gaps(claims []cases.Claim) []cases.Gap {
 	var gaps []cases.Gap
 	hasVersion := c.NamesHead || !c.oldestNamed.IsZero() || slices.ContainsFunc(claims, func(claim cases.Claim) bool {
 		return claim.Kind == cases.VersionClaim && claim.Status != cases.ClaimContradicted
@@ -18,7 +18,7 @@ func (c *checker) gaps(report Report, claims []cases.Claim) []cases.Gap {
 	if !hasVersion && (len(c.releases) > 0 || !slices.ContainsFunc(c.Mentions, func(m mention.Mention) bool { return m.Kind == cases.VersionClaim && m.Owner == "" })) {
 		gaps = append(gaps, cases.NoVersion)
 	}
-	if !c.HasReproducer() && len(report.Attachments) == 0 {
+	if !c.HasReproducer() {
 		gaps = append(gaps, cases.NoReproducer)
 	}
 	if !c.HasImpact() {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
+	"docket/internal/claim/mention"
 	"docket/internal/escape"
 )
 
@@ -81,16 +82,22 @@ func (r *Report) readPart(header textproto.MIMEHeader, body io.Reader, depth int
 		return r.readPart(textproto.MIMEHeader(inner.Header), inner.Body, depth+1)
 	case kind == "application/pgp-encrypted":
 		return "", errors.New("it is encrypted: save it decrypted")
+	case strings.HasSuffix(kind, "-signature"):
+		return "", nil
 	case name != "":
 		r.Attachments = append(r.Attachments, name)
 	}
-	if kind != "" && !strings.HasPrefix(kind, "text/") {
+	switch isText := kind == "" || strings.HasPrefix(kind, "text/"); {
+	case !isText && name == "":
 		return "", nil
+	case !isText:
+		// Only the text of a report is stored, so it must tell of what else came.
+		return mention.AttachedFile + escape.CodeSpan(name) + ", which is only in the mail.", nil
 	}
 	text, err := decodeText(body, params["charset"])
 	switch {
 	case name != "" && !strings.HasSuffix(name, ".md"):
-		text = "Attached file " + escape.CodeSpan(name) + ":\n\n" + escape.CodeBlock("", text)
+		text = mention.AttachedFile + escape.CodeSpan(name) + ":\n\n" + escape.CodeBlock("", text)
 	case kind == "text/html":
 		text = htmlText(text)
 	}

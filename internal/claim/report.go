@@ -28,7 +28,7 @@ type Report struct {
 	Sender    string
 	Date      time.Time
 	MessageID string
-	// Attachments names the attached files. The text ones are also in Body.
+	// Attachments names the attached files. Body names them too, and holds the text ones.
 	Attachments []string
 }
 

@@ -2,6 +2,7 @@ package claim_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +21,8 @@ const (
 		"--a\r\nContent-Type: multipart/alternative; boundary=b\r\n\r\n" +
 		"--b\r\nContent-Type: text/plain\r\n\r\nPlain.\r\n--b\r\nContent-Type: text/html\r\n\r\n<p>Rich.\r\n--b--\r\n" +
 		"--a\r\nContent-Type: text/x-csrc; name=poc.c\r\nContent-Transfer-Encoding: base64\r\n\r\naW50IGE7\r\n" +
-		"--a\r\nContent-Type: application/zip\r\nContent-Disposition: attachment; filename=crash.zip\r\n\r\nPK\r\n--a--\r\n"
+		"--a\r\nContent-Type: application/zip\r\nContent-Disposition: attachment; filename=crash.zip\r\n\r\nPK\r\n" +
+		"--a\r\nContent-Type: application/pgp-signature; name=signature.asc\r\n\r\nsigned\r\n--a--\r\n"
 )
 
 func TestRead(t *testing.T) {
@@ -39,7 +41,7 @@ func TestRead(t *testing.T) {
 		{"utf16.txt", "\xff\xfeH\x00i\x00", claim.Report{Title: "Hi", Body: "Hi"}},
 		{"a.EML", mailHead + "Content-Type: text/plain; charset=windows-1252\r\nContent-Transfer-Encoding: Quoted-Printable\r\n\r\nlib/pa=\r\nrse.c =80\r\n", mail("lib/parse.c €")},
 		{"cr.eml", strings.ReplaceAll(mailHead, "\n", "") + "\rText.\r", mail("Text.")},
-		{"parts.eml", multipartMail, mail("Plain.\n\nAttached file `poc.c`:\n\n```\nint a;\n```", "poc.c", "crash.zip")},
+		{"parts.eml", multipartMail, mail("Plain.\n\nAttached file `poc.c`:\n\n```\nint a;\n```\n\nAttached file `crash.zip`, which is only in the mail.", "poc.c", "crash.zip")},
 		{
 			"html.eml", mailHead + "Content-Type: text/html\r\n\r\n<style>p{}</style><p>In <code>f</code>, <a href='https://forge.example/x'>here</a></p><pre>a &lt; <b>b</b>;</pre>",
 			mail("In `f`, here (https://forge.example/x)\n\n```\na < b;\n```"),
@@ -52,13 +54,28 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestStoredTextOfAMailKeepsItsReproducer(t *testing.T) {
+	t.Parallel()
+	for kind, lacking := range map[string]bool{"application/zip": false, "application/pkcs7-signature": true} {
+		mail := mailHead + "Content-Type: multipart/mixed; boundary=a\r\n\r\n--a\r\n\r\nIt crashes.\r\n--a\r\nContent-Type: " + kind + "; name=a.bin\r\n\r\nPK\r\n--a--\r\n"
+		report, err := claim.Read("a.eml", strings.NewReader(mail))
+		if err != nil {
+			t.Fatal(err)
+		}
+		brief := claim.Unchecked(claim.Report{Title: report.Title, Body: report.Body}, errors.New("no clone"))
+		if slices.Contains(brief.Missing, cases.NoReproducer) != lacking {
+			t.Errorf("with %s it lacks %v", kind, brief.Missing)
+		}
+	}
+}
+
 func TestReadRefuses(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct{ name, data, want string }{
 		{"a.md", " \n", "has no text"},
 		{"a.pdf", "%PDF\x00", "not text"},
 		{"a.eml", "just some words", "not a mail message"},
-		{"a.eml", multipartMail[:len(multipartMail)-60], "cut short"},
+		{"a.eml", multipartMail[:strings.Index(multipartMail, "PK")+1], "cut short"},
 		{"a.eml", mailHead + "Content-Type: application/pgp-encrypted\r\n\r\nVersion: 1", "encrypted"},
 		{"a.eml", strings.Repeat("Content-Type: message/rfc822\r\n\r\n", 40), "nest"},
 		{"a.txt", strings.Repeat("a", claim.MaxFileSize+1), "larger than"},

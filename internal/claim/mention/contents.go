@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-// HasReproducer reports whether the text has something to run, or steps to follow.
+// AttachedFile starts the paragraph that stands for an attachment in a report's text.
+const AttachedFile = "Attached file "
+
+// HasReproducer reports whether the text has something to run, steps to follow or
+// an attachment.
 func (r *Reading) HasReproducer() bool {
 	return r.hasProgram || slices.ContainsFunc(r.passages, isReproducer)
 }
@@ -36,6 +40,8 @@ func isReproducer(p passage) bool {
 	switch {
 	case p.code:
 		return re.steps.MatchString(p.heading) || re.steps.MatchString(p.lead)
+	case strings.HasPrefix(p.lines[0], AttachedFile):
+		return true
 	case !saysSomething(p):
 		return false
 	case re.steps.MatchString(p.heading):
