@@ -8,7 +8,6 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/desk"
-	"docket/internal/escape"
 )
 
 func (a *app) approveCommand() *cobra.Command {
@@ -54,7 +53,7 @@ func (a *app) approveEdited(ctx context.Context, d *desk.Desk, who desk.Person, 
 	case draft == nil:
 		err = cases.Refuse("%s has no drafted text to edit: \"docket reply\" posts one", file.Label())
 	case len(words) > 0:
-		text, err = a.textOf(words)
+		text, err = a.textToPost(words)
 	default:
 		text, err = a.editText(ctx, draft.Action.Text)
 	}
@@ -67,7 +66,7 @@ func (a *app) approveEdited(ctx context.Context, d *desk.Desk, who desk.Person, 
 	who.Saw = map[cases.ID]int{file.ID: file.Version}
 	outcome, err := d.Approve(ctx, who, name, text)
 	if err != nil && len(words) == 0 {
-		a.diag.Printf("your text was:\n%s", escape.Terminal(text))
+		a.rescue(text)
 	}
 	return outcome, err
 }
@@ -76,8 +75,8 @@ func (a *app) overrideCommand() *cobra.Command {
 	var action string
 	cmd := &cobra.Command{
 		Use:   "override ID --action CLASS [TEXT]",
-		Short: "Do something else than is suggested for an issue or pull request",
-		Long: `Do something else than is suggested for an issue or pull request. CLASS is respond,
+		Short: "Replace what is suggested for an issue or pull request",
+		Long: `Replace what is suggested for an issue or pull request. CLASS is respond,
 close, dispatch or escalate, or for a pull request approve or request_changes.
 
 TEXT is posted with it. Without one, respond and request_changes post the draft.`,
@@ -89,12 +88,9 @@ TEXT is posted with it. Without one, respond and request_changes post the draft.
 			if err := class.UnmarshalText([]byte(action)); err != nil {
 				return err
 			}
-			text, err := a.textOf(args[1:])
+			text, err := a.textToPost(args[1:])
 			if err != nil {
 				return err
-			}
-			if id, ok := cases.ParseID(text); ok {
-				return cases.Refuse("override takes one case, and would post %q as its text", id)
 			}
 			return a.change(cmd.Context(), describeState, func(d *desk.Desk, who desk.Person) (desk.Outcome, error) {
 				return d.Override(cmd.Context(), who, args[0], class, text)
@@ -134,18 +130,7 @@ input. Without one, $VISUAL or $EDITOR opens.`,
 		ValidArgsFunction: a.completeCases(liveStates()),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.change(cmd.Context(), describeState, func(d *desk.Desk, who desk.Person) (desk.Outcome, error) {
-				// A mistyped name must not cost what was written in the editor.
-				if _, err := d.Show(cmd.Context(), who, args[0]); err != nil {
-					return desk.Outcome{}, err
-				}
-				text, err := a.textOf(args[1:])
-				if len(args) == 1 {
-					text, err = a.editText(cmd.Context(), "")
-				}
-				if err != nil {
-					return desk.Outcome{}, err
-				}
-				return d.Reply(cmd.Context(), who, args[0], text)
+				return a.reply(cmd.Context(), d, who, args[0], args[1:])
 			})
 		},
 	}
@@ -165,4 +150,37 @@ func approvalSteps(file *desk.File) []step {
 		return append(steps, step{"reject " + id, "send nothing"})
 	}
 	return nil
+}
+
+// reply takes its text from the arguments, or else from an editor.
+func (a *app) reply(ctx context.Context, d *desk.Desk, who desk.Person, name string, words []string) (desk.Outcome, error) {
+	// A mistyped name is refused before anything is written for it.
+	_, err := d.Show(ctx, who, name)
+	var text string
+	switch {
+	case err != nil:
+	case len(words) > 0:
+		text, err = a.textToPost(words)
+	default:
+		text, err = a.editText(ctx, "")
+	}
+	if err != nil {
+		return desk.Outcome{}, err
+	}
+	outcome, err := d.Reply(ctx, who, name, text)
+	if err != nil && len(words) == 0 {
+		a.rescue(text)
+	}
+	return outcome, err
+}
+
+// textToPost is [app.textOf] for a command that takes one case, where others
+// take several: a second id must not be published as a comment.
+func (a *app) textToPost(words []string) (string, error) {
+	if len(words) > 0 {
+		if id, ok := cases.ParseID(words[0]); ok && (len(words) == 1 || strings.EqualFold(words[0], id.String())) {
+			return "", cases.Refuse("this takes one case, and would post %q as text: name one at a time, or quote the whole text", id)
+		}
+	}
+	return a.textOf(words)
 }

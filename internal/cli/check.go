@@ -14,7 +14,6 @@ import (
 	"docket/internal/claim"
 	"docket/internal/config"
 	"docket/internal/desk"
-	"docket/internal/gitcmd"
 	"docket/internal/gitstore"
 )
 
@@ -42,11 +41,15 @@ repository cannot be read.`,
   docket check report.md --repo ../project --filed 2026-03-01
   docket check report.md --pin v2.1.0 --json`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.check(cmd.Context(), args[0], f) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := refuseEmptyFlags(cmd.Flags()); err != nil {
+				return err
+			}
+			return a.check(cmd.Context(), args[0], f)
+		},
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&f.repo, "repo", "", "the top `DIR` of a repository, or a bare one (default: the one you are in)")
+	declareRepo(flags, &f.repo)
 	flags.StringVar(&f.pin, "pin", "", "check at this `REV` (default: the one that the report names)")
 	flags.StringVar(&f.filed, "filed", "", "the `DATE` on which the report was sent (default: the date of the mail)")
 	flags.StringVar(&f.threatModel, "threat-model", "", "take attacker goals from this `FILE` (default: the repository's threat-model.md)")
@@ -59,12 +62,16 @@ func (a *app) check(ctx context.Context, name string, f checkFlags) error {
 	if err != nil {
 		return err
 	}
-	dir, err := filepath.Abs(a.path(f.repo))
-	if err != nil {
-		return repositoryError{err}
-	}
-	if top, ok := gitcmd.TopLevel(dir); ok && f.repo == "" {
-		dir = top
+	dir, err := a.workingDir()
+	switch {
+	case err != nil:
+		return err
+	case f.repo == "":
+		dir = checkoutOf(dir)
+	case filepath.IsAbs(f.repo):
+		dir = filepath.Clean(f.repo)
+	default:
+		dir = filepath.Join(dir, f.repo)
 	}
 	opts, err := a.checkOptions(f, dir)
 	if err != nil {
@@ -72,7 +79,7 @@ func (a *app) check(ctx context.Context, name string, f checkFlags) error {
 	}
 	repo, err := gitstore.Open(ctx, dir)
 	if err != nil {
-		return repositoryError{err}
+		return unreadable(err)
 	}
 	defer repo.Close()
 
@@ -83,9 +90,9 @@ func (a *app) check(ctx context.Context, name string, f checkFlags) error {
 	bar.Stop()
 	switch {
 	case errors.Is(err, gitstore.ErrUnknownRevision) && f.pin != "":
-		return cases.Refuse("--pin: %s has no revision %q; give a tag, a branch or a commit", dir, f.pin)
+		return unreadable(fmt.Errorf("--pin: %s has no revision %q; give a tag, a branch or a commit", dir, f.pin))
 	case err != nil:
-		return repositoryError{fmt.Errorf("%s: %w", dir, err)}
+		return unreadable(fmt.Errorf("%s: %w", dir, err))
 	case a.json && !f.whole:
 		for _, limit := range brief.Limits {
 			a.warn(limit)

@@ -38,7 +38,7 @@ func TestCheck(t *testing.T) {
 	}
 
 	o.run(2, "check", "absent.md", "--repo", repo.Dir)
-	o.run(2, "check", "report.eml", "--repo", repo.Dir, "--pin", "nothing")
+	o.run(3, "check", "report.eml", "--repo", repo.Dir, "--pin", "nothing")
 	o.run(2, "check", "report.eml", "--repo", repo.Dir, "--filed", "01/03/2021")
 	o.run(3, "check", "report.eml", "--repo", t.TempDir())
 	if left, err := os.ReadDir(o.dir); err != nil || len(left) != 1 {

@@ -7,27 +7,22 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/cases"
 	"docket/internal/cli/view"
 	"docket/internal/config"
 	"docket/internal/desk"
 	"docket/internal/escape"
-	"docket/internal/redact"
 	"docket/internal/term"
 )
 
@@ -55,10 +50,11 @@ func Run(ctx context.Context, args []string, system System) int {
 	a := &app{System: system, out: term.New(system.Stdout, system.Getenv), diag: term.New(system.Stderr, system.Getenv)}
 	a.view = view.On(a.out)
 	root := a.rootCommand()
+	fitHelp(root, a.out.Width())
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.started {
-		err = cases.Refuse("%w\n\"%s --help\" says how to use it", err, command.CommandPath())
+		err = usageError(command, err)
 	}
 	if err == nil {
 		err = a.out.Err()
@@ -91,6 +87,9 @@ func (a *app) configOptions() config.Options {
 
 func (a *app) workspace(ctx context.Context) (*config.Workspace, error) {
 	workspace, err := config.Load(ctx, a.configOptions())
+	if errors.Is(err, config.ErrUntrusted) {
+		err = fmt.Errorf("%w\nif the checkout is somebody else's, leave it untrusted and work from a folder of your own", err)
+	}
 	return workspace, refused(err)
 }
 
@@ -116,8 +115,25 @@ func (a *app) withAnyDesk(ctx context.Context, work func(*desk.Desk, desk.Person
 	return atDesk(ctx, workspace, opts, work)
 }
 
+// listAtDesk is [app.withDesk] for a listing, which without a ledger is empty.
+func (a *app) listAtDesk(ctx context.Context, list func(*desk.Desk, desk.Person) error) error {
+	workspace, err := a.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	if err := atDesk(ctx, workspace, a.deskOptions(), list); !errors.Is(err, desk.ErrNoLedger) {
+		return err
+	}
+	a.remark("%s: %s", escape.Line(workspace.Root), desk.ErrNoLedger)
+	a.suggest(append(setupSteps(workspace), step{"run", "read the sources"})...)
+	return nil
+}
+
 func atDesk(ctx context.Context, workspace *config.Workspace, opts desk.Options, work func(*desk.Desk, desk.Person) error) error {
 	d, err := desk.Open(ctx, workspace, opts)
+	if errors.Is(err, desk.ErrNoLedger) {
+		return fmt.Errorf("%s: %w", workspace.Root, err) // it may be the wrong folder
+	}
 	if err != nil {
 		return err
 	}
@@ -130,63 +146,6 @@ func personAt(workspace *config.Workspace) desk.Person {
 		Name:       cases.Actor(workspace.Env.User),
 		PublicOnly: workspace.Env.CI && !workspace.Confidential.Allow.Permits(true, cases.ToCI),
 	}
-}
-
-// warn prints a problem, which may hold outside text.
-func (a *app) warn(message string) {
-	a.diag.Printf("%s %s", a.diag.Paint(term.Bad, "docket:"), escape.Terminal(redact.Secrets(message)))
-}
-
-// remark prints something that is neither a result nor a problem.
-func (a *app) remark(format string, args ...any) {
-	if !a.json {
-		a.diag.Printf(format, args...)
-	}
-}
-
-// A step is a command that a person might type next, without "docket".
-type step struct{ command, purpose string }
-
-// suggest prints the next commands to type, with this one's -C and --config.
-func (a *app) suggest(steps ...step) {
-	if a.json || len(steps) == 0 {
-		return
-	}
-	program := "docket"
-	if a.dir != "" {
-		program += " -C " + shellWord(a.dir)
-	}
-	if a.configFile != "" {
-		program += " --config " + shellWord(a.configFile)
-	}
-	rows := make([][]string, len(steps))
-	for i, s := range steps {
-		rows[i] = []string{"", a.diag.Paint(term.Command, program+" "+s.command), a.diag.Paint(term.Faint, "# "+s.purpose)}
-	}
-	rows[0][0] = "next:"
-	a.diag.Blank()
-	a.diag.Table("", rows)
-}
-
-// shellWord quotes text so that it can be pasted into a shell.
-func shellWord(text string) string {
-	text = escape.Line(text)
-	if text != "" && !strings.ContainsAny(text, " !\"#$&'()*;<>?[\\]^`{|}~") {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// emit writes each value as one line of JSON.
-func emit[T any](w io.Writer, values ...T) error {
-	buffered := bufio.NewWriter(w)
-	encoder := jsontext.NewEncoder(buffered, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-	for _, value := range values {
-		if err := json.MarshalEncode(encoder, value); err != nil {
-			return err
-		}
-	}
-	return buffered.Flush()
 }
 
 // path resolves an argument against -C.

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -156,10 +156,10 @@ func (a *app) submit(ctx context.Context, d *desk.Desk, who desk.Person, path st
 	}
 	s, err := d.SubmitDraft(ctx, who, path, func(draft *disclosure.Draft) error {
 		a.printDraft(draft)
-		if yes {
+		if yes || a.diag.NewPrompter(a.Stdin).Confirm(ctx, fmt.Sprintf("send this to the maintainers of %s?", draft.Repo), false) {
 			return nil
 		}
-		return a.askToSend(ctx, draft)
+		return cmp.Or(ctx.Err(), cases.Refuse("nothing was sent: answer y, or pass --yes"))
 	})
 	switch {
 	case err != nil:
@@ -194,23 +194,5 @@ func (a *app) printDraft(draft *disclosure.Draft) {
 	a.diag.Blank()
 	if draft.Redacted {
 		a.warn("text that looks like a credential was taken out, as shown; if the report needs it, use GitHub's web form")
-	}
-}
-
-func (a *app) askToSend(ctx context.Context, draft *disclosure.Draft) error {
-	_, _ = fmt.Fprintf(a.diag, "send this to the maintainers of %s? [y/N] ", draft.Repo)
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(a.Stdin).ReadString('\n') // no answer is a no
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return cases.Refuse("nothing was sent: answer y, or pass --yes")
-		}
-		return nil
 	}
 }

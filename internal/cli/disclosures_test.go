@@ -431,7 +431,11 @@ func TestDoctorAndInitTryTheToken(t *testing.T) {
 		r.env["GH_GLOBAL"] = token
 		wantText(t, r.run(0, "doctor").stdout, want, "settings/tokens/new")
 		fresh := &office{t: t, dir: t.TempDir(), env: map[string]string{"HOME": t.TempDir(), "GITHUB_API_URL": r.hub.URL, "GH_TOKEN": token}}
-		wantText(t, fresh.run(0, "init").stdout, want, "settings/tokens/new")
+		advice := "settings/tokens/new"
+		if token == "" {
+			advice = "docket doctor" // most first runs need no token
+		}
+		wantText(t, fresh.run(0, "init").stdout, want, advice)
 	}
 }
 

@@ -54,7 +54,7 @@ func (a *app) printChecks(checks []desk.Check) error {
 		if check.Fix != "" {
 			text += "\n" + a.out.Paint(term.Faint, escape.Terminal(check.Fix))
 		}
-		rows[i] = []string{a.out.Paint(styles[check.Health], string(check.Health)), escape.Truncate(escape.Line(check.Topic), 32), text}
+		rows[i] = []string{a.out.Paint(styles[check.Health], string(check.Health)), a.out.FitPath(escape.Line(check.Topic), nameWidth), text}
 	}
 	a.out.Definitions("", rows)
 	return nil

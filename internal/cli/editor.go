@@ -7,8 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"docket/internal/cases"
+	"docket/internal/escape"
 	"docket/internal/notify"
 	"docket/internal/textfile"
 )
@@ -39,4 +41,11 @@ func (a *app) editText(ctx context.Context, text string) (string, error) {
 	}
 	edited, err := textfile.Read(path, maxTyped)
 	return textfile.Text(edited), err
+}
+
+// rescue shows a text from the editor that was then refused, and has no other copy.
+func (a *app) rescue(text string) {
+	if strings.TrimSpace(text) != "" {
+		a.diag.Printf("your text was:\n%s", escape.Terminal(text))
+	}
 }

@@ -15,8 +15,9 @@ import (
 )
 
 type exportFlags struct {
-	request                     desk.ExportRequest
-	format, output, state, kind string
+	request        desk.ExportRequest
+	format, output string
+	caseFilter
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -43,16 +44,13 @@ person has recorded why, with "docket justify".`,
 		},
 	}
 	set := cmd.Flags()
-	set.StringVar(&flags.format, "format", "", "jsonl, csv or openvex (default: by the name of the output, or jsonl)")
+	set.StringVarP(&flags.format, "format", "f", "", "the `FORMAT`: jsonl, csv or openvex (default: by the name of the output, or jsonl)")
 	set.StringVarP(&flags.output, "output", "o", "-", "write this `FILE`, which only you can read")
-	set.StringVar(&flags.state, "state", "all", "open, waiting, deferred, held, filtered, closed or all")
-	set.StringVar(&flags.kind, "kind", "", "cve, issue, pr, received, sent, finding or lead")
 	set.BoolVar(&flags.request.Confidential, "confidential", false, "include confidential cases")
 	set.StringVar(&flags.request.Product, "product", "", "the package `URL` that OpenVEX speaks of (default: from project.repo)")
 	set.StringVar(&flags.request.Author, "author", "", "the `NAME` of OpenVEX's author (default: project.name)")
 	completeFlag(cmd, "format", "jsonl", "csv", "openvex")
-	completeFlag(cmd, "state", append(cases.States(), "all")...)
-	completeFlag(cmd, "kind", cases.Kinds()...)
+	flags.declare(cmd, "all")
 	return cmd
 }
 

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
-	"docket/internal/desk"
 	"docket/internal/escape"
 	"docket/internal/history"
 	"docket/internal/rank"
@@ -45,42 +43,21 @@ refused input; 3 the repository cannot be read.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if limit < 0 {
-				return cases.Refuse("--limit takes a number of commits, or 0 for all")
+				return cases.Refuse("--limit cannot be negative; 0 lists all")
 			}
-			if err := a.completeHistory(cmd, &opts); err != nil {
+			around, err := a.completeCode(cmd, &opts)
+			if err != nil {
 				return err
 			}
-			opts.Known = a.knownAdvisories(cmd.Context())
+			opts.Known = a.knownAdvisories(cmd.Context(), around)
 			return a.rankFixes(cmd.Context(), opts, limit)
 		},
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&opts.Repo, "repo", "", "the top `DIR` of a repository, or a bare one (default: the workspace)")
-	flags.StringVar(&opts.Pin, "pin", "HEAD", "rank the ancestry of this `REV`")
-	flags.IntVar(&limit, "limit", defaultFixes, "show the first `N` commits; 0 shows all")
-	flags.StringArrayVar(&opts.Paths, "paths", nil, "rank only the changes to this `PATHSPEC`; repeats")
-	flags.StringArrayVar(&opts.Vulns, "vulns", nil, "a `FILE` or https URL with advisories; repeats")
-	flags.StringArrayVar(&opts.Packs, "pack", nil, "a `FILE` of further guard rules; repeats")
-	flags.BoolVar(&opts.Offline, "offline", false, "do not fetch URLs")
+	declareCode(flags, &opts)
+	declareVulns(flags, &opts)
+	flags.IntVar(&limit, "limit", defaultFixes, "list at most `N` commits; 0 is all")
 	return cmd
-}
-
-// knownAdvisories returns the CVE cases of the workspace, if it has a ledger.
-// Mining needs none, and so goes on without one that cannot be read.
-func (a *app) knownAdvisories(ctx context.Context) (known []rank.Advisory) {
-	workspace, err := a.workspace(ctx)
-	if err != nil {
-		return nil // historySettings has said so
-	}
-	err = atDesk(ctx, workspace, a.deskOptions(), func(d *desk.Desk, who desk.Person) (err error) {
-		known, err = d.Advisories(ctx, who)
-		return err
-	})
-	if err != nil && !errors.Is(err, desk.ErrNoLedger) {
-		a.warn("going on without the ledger's CVE cases: " + err.Error())
-	}
-	return known
 }
 
 func (a *app) rankFixes(ctx context.Context, opts history.Options, limit int) error {

@@ -62,7 +62,7 @@ func TestFixesRanksEveryCommit(t *testing.T) {
 func TestFixesRefusals(t *testing.T) {
 	t.Parallel()
 	o, _ := fixedOffice(t)
-	wantText(t, o.run(2, "fixes", "--limit", "-1").stderr, "0 for all")
+	wantText(t, o.run(2, "fixes", "--limit", "-1").stderr, "0 lists all")
 	wantText(t, o.run(3, "fixes", "--pin", "absent").stderr, "unknown revision")
 	o.run(3, "fixes", "--repo", t.TempDir())
 	out := o.run(1, "fixes", "--vulns", "absent.csv")

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
+	"docket/internal/config"
 	"docket/internal/escape"
 	"docket/internal/fork"
 	"docket/internal/guard"
@@ -43,9 +44,9 @@ func (a *app) forkCommand() *cobra.Command {
 files, renamed identifiers and reformatting. Each is present, missing,
 not-applicable or unsure: a lead to verify, never a verdict.
 
-Without a parent, look for the project's own fixes whose old form has come back.
-The fork may be a plain folder. Nothing is written, and the network is used only
-for an https URL as the parent.
+Without --parent or history.parent, look for the project's own fixes whose old
+form has come back. The fork may be a plain folder. Nothing is written, and the
+network is used only for an https URL as the parent.
 
 Exit status: 0 done, whatever was found; 2 usage or refused input; 3 the fork or
 its parent cannot be read.`,
@@ -55,44 +56,43 @@ its parent cannot be read.`,
   docket fork --own                               # fixes that came undone`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts, err := a.forkOptions(cmd, &r)
+			configured := r.Repo == "" && r.Parent == "" && !r.ownPast
+			around, err := a.completeCode(cmd, &r.Options)
 			if err != nil {
 				return err
 			}
+			if configured {
+				r.adoptParent(around.settings)
+			}
+			opts, err := a.forkOptions(&r)
+			if err != nil {
+				return err
+			}
+			r.Known = a.knownAdvisories(cmd.Context(), around)
 			return forkError(a.examineFork(cmd.Context(), opts, &r))
 		},
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&r.Repo, "repo", "", "the fork: the top `DIR` of a repository, or a plain folder (default: the workspace)")
-	flags.StringVar(&r.Pin, "pin", "", "read the fork at this `REV` (default: HEAD)")
-	flags.StringArrayVar(&r.Paths, "paths", nil, "look only in this `PATHSPEC` of the fork; repeats")
-	flags.StringVar(&r.Parent, "parent", "", "the parent, as an https `URL` or a folder (default: history.parent)")
+	declareCode(flags, &r.Options)
+	declareParent(flags, &r.Options)
 	flags.StringVar(&r.parentPin, "parent-pin", "", "read the parent at this `REV` (default: HEAD)")
-	flags.StringArrayVar(&r.ParentPaths, "parent-paths", nil, "a `PATHSPEC` in the parent's scope; repeats")
-	flags.StringVar(&r.Import, "import", "", "the `REV` that copied the parent's code in (default: the root commit)")
 	flags.StringArrayVar(&r.commits, "commit", nil, "check this `SHA` of the parent, and not its likely fixes; repeats")
-	flags.StringArrayVar(&r.Packs, "pack", nil, "a `FILE` of further guard rules; repeats")
 	flags.BoolVar(&r.changes, "changes", false, "list what the fork changed, dropped guards and changed constants first")
 	flags.BoolVar(&r.ownPast, "own", false, "check the project against its own past, even if a parent is configured")
 	flags.BoolVar(&r.all, "all", false, "show every row, as --json does")
-	flags.BoolVar(&r.Offline, "offline", false, "refuse to clone a URL")
 	cmd.MarkFlagsMutuallyExclusive("own", "parent")
 	cmd.MarkFlagsMutuallyExclusive("changes", "commit")
 	return cmd
 }
 
-func (a *app) forkOptions(cmd *cobra.Command, r *forkRequest) (fork.Options, error) {
-	configured := r.Repo == "" && r.Parent == "" && !r.ownPast
-	if err := a.completeHistory(cmd, &r.Options); err != nil {
-		return fork.Options{}, err
+func (r *forkRequest) adoptParent(settings config.History) {
+	r.Parent, r.Import = settings.Parent, cmp.Or(r.Import, settings.Import)
+	if len(r.ParentPaths) == 0 {
+		r.ParentPaths = settings.ParentPaths
 	}
-	if workspace, err := a.workspace(cmd.Context()); err == nil && configured {
-		r.Parent, r.Import = workspace.History.Parent, cmp.Or(r.Import, workspace.History.Import)
-		if len(r.ParentPaths) == 0 {
-			r.ParentPaths = workspace.History.ParentPaths
-		}
-	}
+}
+
+func (a *app) forkOptions(r *forkRequest) (fork.Options, error) {
 	if err := inputs.CheckSource(r.Parent); err != nil {
 		return fork.Options{}, cases.Refuse("--parent: %w", err)
 	}
@@ -129,7 +129,7 @@ func (a *app) examineFork(ctx context.Context, opts fork.Options, r *forkRequest
 		if r.changes {
 			changes, err = pair.Changes(ctx)
 		} else {
-			findings, err = pair.Check(ctx, fork.Choice{Commits: r.commits, Advisories: a.knownAdvisories(ctx)})
+			findings, err = pair.Check(ctx, fork.Choice{Commits: r.commits, Advisories: r.Known})
 		}
 	}
 	bar.Stop()

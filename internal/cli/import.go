@@ -12,7 +12,7 @@ import (
 func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import FILE...",
-		Short: "Make cases of reports, SARIF, a findings workspace or a pending.jsonl",
+		Short: "Make cases of private reports, SARIF and other findings",
 		Long: `Make cases of files, each told by its content: SARIF, a findings workspace or a
 pending.jsonl. An .eml, Markdown or text file is a private report that you received.
 Importing again adds nothing and keeps every decision.`,
@@ -44,6 +44,8 @@ func (a *app) printImport(readings []cases.Reading) error {
 		return err
 	}
 	a.warnOfReadings(readings)
-	a.suggest(step{"inbox", "see what needs you"})
+	if slices.ContainsFunc(readings, func(r cases.Reading) bool { return r.Error == "" }) {
+		a.suggest(step{"inbox", "see what needs you"})
+	}
 	return failedIf(slices.ContainsFunc(readings, cases.Reading.Failed))
 }

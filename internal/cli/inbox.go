@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,17 +11,28 @@ import (
 	"docket/internal/escape"
 )
 
+// A caseFilter holds the flags that narrow a list of cases.
+type caseFilter struct{ state, kind string }
+
+func (f *caseFilter) declare(cmd *cobra.Command, state cases.State) {
+	cmd.Flags().StringVar(&f.state, "state", string(state), "only this `STATE`: open, waiting, deferred, held, filtered, closed or all")
+	cmd.Flags().StringVar(&f.kind, "kind", "", "only this `KIND`: cve, issue, pr, received, sent, finding or lead")
+	completeFlag(cmd, "state", append(cases.States(), "all")...)
+	completeFlag(cmd, "kind", cases.Kinds()...)
+}
+
 type inboxOptions struct {
-	state, kind string
-	limit       int
-	search      string
+	caseFilter
+	limit  int
+	search string
 }
 
 func (a *app) inboxCommand() *cobra.Command {
 	var opts inboxOptions
 	cmd := &cobra.Command{
-		Use:   "inbox [QUERY]",
-		Short: "List cases, most urgent first",
+		Use:        "inbox [QUERY]",
+		Short:      "List cases, most urgent first",
+		SuggestFor: []string{"list", "ls", "search", "status"},
 		Long: "List cases, most urgent first: overdue, then exploited, then by severity.\n\nA query can hold:\n" +
 			cases.QueryHelp + "\n\nPut -- before a query that starts with a minus.",
 		Example: `  docket inbox
@@ -34,11 +44,8 @@ func (a *app) inboxCommand() *cobra.Command {
 			return a.inbox(cmd.Context(), opts)
 		},
 	}
-	cmd.Flags().StringVar(&opts.state, "state", string(cases.Open), "open, waiting, deferred, held, filtered, closed or all")
-	cmd.Flags().StringVar(&opts.kind, "kind", "", "cve, issue, pr, received, sent, finding or lead")
 	cmd.Flags().IntVar(&opts.limit, "limit", 50, "list at most `N` cases; 0 is all")
-	completeFlag(cmd, "state", append(cases.States(), "all")...)
-	completeFlag(cmd, "kind", cases.Kinds()...)
+	opts.declare(cmd, cases.Open)
 	return cmd
 }
 
@@ -51,12 +58,24 @@ func (opts inboxOptions) query() (q cases.Query, err error) {
 	return q, err
 }
 
+// inEveryState returns the command that makes the same search without the state.
+func (opts inboxOptions) inEveryState() string {
+	command := "inbox --state all"
+	if opts.kind != "" {
+		command += " --kind " + shellWord(opts.kind)
+	}
+	if strings.HasPrefix(opts.search, "-") {
+		command += " --"
+	}
+	return command + " " + shellWord(opts.search)
+}
+
 func (a *app) inbox(ctx context.Context, opts inboxOptions) error {
 	q, err := opts.query()
 	if err != nil {
 		return err
 	}
-	err = a.withDesk(ctx, func(d *desk.Desk, who desk.Person) error {
+	return a.listAtDesk(ctx, func(d *desk.Desk, who desk.Person) error {
 		page, err := d.Inbox(ctx, who, q)
 		if err != nil {
 			return err
@@ -68,18 +87,12 @@ func (a *app) inbox(ctx context.Context, opts inboxOptions) error {
 		if err != nil {
 			return err
 		}
-		a.explainPage(page, q, opts.search, tally)
+		a.explainPage(page, q, opts, tally)
 		if who.PublicOnly {
 			a.remark("confidential cases are left out in CI")
 		}
 		return nil
 	})
-	if errors.Is(err, desk.ErrNoLedger) {
-		a.remark("%s", desk.ErrNoLedger)
-		a.suggest(step{"run", "read the sources"})
-		return nil
-	}
-	return err
 }
 
 func (a *app) printPage(page cases.Page, q cases.Query) error {
@@ -98,16 +111,16 @@ func (a *app) printPage(page cases.Page, q cases.Query) error {
 }
 
 // explainPage says what was searched, what was cut, and where the rest is.
-func (a *app) explainPage(page cases.Page, q cases.Query, search string, tally cases.Tally) {
+func (a *app) explainPage(page cases.Page, q cases.Query, opts inboxOptions, tally cases.Tally) {
 	what := strings.Join(strings.Fields(string(q.State)+" "+q.Kind.Label()+" cases"), " ")
-	if search != "" {
-		what += " that match " + shellWord(escape.Truncate(search, 80))
+	if opts.search != "" {
+		what += " that match " + shellWord(escape.Truncate(opts.search, 80))
 	}
 	if len(page.Cases) == 0 {
 		a.remark("no %s; the ledger has %s", what, tallyLine(tally, q.Kind))
 		switch {
-		case search != "" && q.State != "":
-			a.suggest(step{"inbox --state all -- " + shellWord(search), "search every state"})
+		case opts.search != "" && q.State != "" && !strings.Contains(opts.search, "state:"):
+			a.suggest(step{opts.inEveryState(), "search every state"})
 		case tally.Count(q.Kind, cases.Held) > 0:
 			a.suggest(step{"run", "open the worst of the held cases"})
 		}

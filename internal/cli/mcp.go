@@ -9,7 +9,7 @@ import (
 func (a *app) mcpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",
-		Short: "Serve the desk to a coding agent, over standard input and output",
+		Short: "Serve the desk to a coding agent",
 		Long: `Serve the desk to a coding agent by the Model Context Protocol, over standard
 input and output. The agent's own settings start this command.
 

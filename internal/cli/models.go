@@ -16,11 +16,12 @@ import (
 func (a *app) modelsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "models [DATE]",
-		Short:   "Show the use of models by day, or what was sent where on one day",
+		Short:   "Show what was sent to language models",
+		Long:    "Show the use of language models by day, or what was sent where on one DATE.",
 		Example: "  docket models\n  docket models today\n  docket models 2027-03-01 --json",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) (err error) {
+			return a.listAtDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) (err error) {
 				if len(args) == 0 {
 					return a.printModelUse(cmd.Context(), d)
 				}

@@ -44,13 +44,13 @@ another findings workspace. With neither, it reports the ledger's findings.`,
 		},
 	}
 	f := cmd.Flags()
-	f.StringSliceVarP(&flags.formats, "format", "f", []string{"markdown"}, "one `format` or more of markdown, html, sarif, csv, json and patch, or all")
-	f.StringVarP(&flags.output, "output", "o", "", "write one format to this `file` instead; - is standard output")
+	f.StringSliceVarP(&flags.formats, "format", "f", []string{"markdown"}, "one `FORMAT` or more of markdown, html, sarif, csv, json and patch, or all")
+	f.StringVarP(&flags.output, "output", "o", "", "write one format to this `FILE` instead; - is standard output")
 	f.BoolVar(&flags.request.Cut.Executive, "executive", false, "leave out locations, evidence and patches")
-	f.StringVar(&flags.request.Cut.Only, "finding", "", "write only the finding with this `id`")
+	f.StringVar(&flags.request.Cut.Only, "finding", "", "write only the finding with this `ID`")
 	f.BoolVar(&flags.request.FromLedger, "ledger", false, "report the ledger's findings, even if there is a findings workspace")
-	f.IntVar(&flags.request.RetryCap, "retry-cap", 0, "`attempts` after which a review stops reproducing (default findings.retry_cap, or 2)")
-	f.StringVar(&flags.date, "date", "", "the `date` to print, in place of the review's own")
+	f.IntVar(&flags.request.RetryCap, "retry-cap", 0, "a review stops reproducing after `N` attempts (default: findings.retry_cap, or 2)")
+	f.StringVar(&flags.date, "date", "", "the `DATE` to print, in place of the review's own")
 	return cmd
 }
 
@@ -150,7 +150,7 @@ func (a *app) printPacket(p *packet.Packet, saved *render.Saved) error {
 		a.remark("%s in the input: see \"What was read\" in the packet", english.Plural(len(p.Oddities), "oddity", ""))
 	}
 	for _, skipped := range saved.Skipped {
-		a.remark("no patch file for %s", skipped)
+		a.remark("no patch file for %s", escape.Line(skipped))
 	}
 	return nil
 }

@@ -20,13 +20,13 @@ attached, and records what you decide.
 Exit status: 0 done; 1 finished, but a source, file or send failed;
 2 usage or refused input; 3 the repository cannot be read.`,
 		Example: `  docket init                       # write docket.yml for this repository
-  docket run                        # read every source, then list what needs you
+  docket run                        # read every source; list what needs you
   docket show D-1                   # one case, with its evidence
   docket decide D-1 out "not used"  # decide it`,
-		Version:          buildVersion(),
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+		Version:           buildVersion(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.accept,
 	}
 	root.SetVersionTemplate("docket {{.Version}}\n")
 	root.SetIn(a.Stdin)
@@ -45,7 +45,7 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 			root.AddCommand(command)
 		}
 	}
-	group("The desk",
+	group("Triage",
 		a.runCommand(),
 		a.inboxCommand(),
 		a.showCommand(),
@@ -55,18 +55,15 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.assignCommand(),
 		a.dueCommand(),
 		a.justifyCommand(),
+	)
+	group("Answering and following up",
 		a.approveCommand(),
 		a.overrideCommand(),
 		a.rejectCommand(),
 		a.replyCommand(),
-		a.outboxCommand(),
-		a.modelsCommand(),
-		a.importCommand(),
-		a.exportCommand(),
 		a.reportCommand(),
+		a.outboxCommand(),
 		a.disclosuresCommand(),
-		a.serveCommand(),
-		a.mcpCommand(),
 	)
 	group("Analysis",
 		a.scopeCommand(),
@@ -77,14 +74,24 @@ Exit status: 0 done; 1 finished, but a source, file or send failed;
 		a.threatCommand(),
 		a.packetCommand(),
 	)
+	group("In and out",
+		a.importCommand(),
+		a.exportCommand(),
+		a.serveCommand(),
+		a.mcpCommand(),
+	)
 	group("Setting up",
 		a.initCommand(),
 		a.trustCommand(),
 		a.tokenCommand(),
 		a.doctorCommand(),
+		a.modelsCommand(),
 		a.backupCommand(),
 		a.restoreCommand(),
 	)
+	root.SetFlagErrorFunc(explainFlag)
+	explainArguments(root)
+	refuseUnknownTopics(root)
 	return root
 }
 

@@ -118,13 +118,10 @@ func (a *app) warnOfReadings(readings []cases.Reading) {
 }
 
 func stepsAfter(summary *desk.Summary, workspace *config.Workspace) []step {
-	switch {
-	case workspace.File == "" && len(summary.Open) == 0:
-		return []step{{"init", "write a docket.yml that says what to watch"}}
-	case summary.DryRun:
-		return []step{{"run", "do it for real"}}
+	steps := setupSteps(workspace)
+	if summary.DryRun {
+		return append(steps, step{"run", "do it for real"})
 	}
-	var steps []step
 	if len(summary.Open) > 0 {
 		id := summary.Open[0].Cases[0].ID.String()
 		steps = append(steps, step{"show " + id, "read the evidence"}, step{"decide " + id + " in", `or: defer 30d, out "REASON"`})

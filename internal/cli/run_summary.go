@@ -23,6 +23,9 @@ const (
 	shownOther = 5
 )
 
+// nameWidth is the most columns that the name of a source or a check takes.
+const nameWidth = 28
+
 func (a *app) printSummary(s *desk.Summary) {
 	a.out.Heading("Sources")
 	a.printReadings(s.Readings)
@@ -52,7 +55,7 @@ func (a *app) printReadings(readings []cases.Reading) {
 		if reading.Error != "" {
 			account = a.out.Paint(term.Bad, "FAILED") + " after " + account
 		}
-		rows[i] = []string{escape.Truncate(escape.Line(reading.Source), 40), account}
+		rows[i] = []string{a.out.FitPath(escape.Line(reading.Source), nameWidth), account}
 	}
 	if len(rows) == 0 {
 		rows = [][]string{{"none is configured, so nothing was searched"}}

@@ -36,6 +36,9 @@ profile would contradict.`,
 			if (len(files) > 0) == (replay || printSource) || (replay && printSource) {
 				return cases.Refuse("give one of: feed files, --replay or --print")
 			}
+			if printSource && a.json {
+				return cases.Refuse("--print writes YAML, and so takes no --json")
+			}
 			name, err := a.profileName(cmd.Context(), profile)
 			if err != nil {
 				return err

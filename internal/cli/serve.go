@@ -22,7 +22,7 @@ func (a *app) serveCommand() *cobra.Command {
 	var listen, webhookListen string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the desk in a browser, read every source on a schedule, take webhooks",
+		Short: "Serve the desk in a browser, and read sources on a schedule",
 		Long: `Serve the desk in a browser, read every source on a schedule and send what is
 approved, until stopped. It prints a link that signs one browser in, unless a
 team signs in with GitHub or OIDC; "docket token link" makes another.

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"strconv"
 
 	"docket/internal/desk"
 	"docket/internal/term"
@@ -30,7 +29,7 @@ func (a *app) mountDesk(d *desk.Desk, s *site, log *slog.Logger) error {
 // reads its output would become an admin.
 func (a *app) invite(ctx context.Context, d *desk.Desk, s *site) error {
 	workspace := d.Workspace()
-	target, purpose := cmp.Or(workspace.Web.URL, localOrigin(s.listener.Addr())), "Open the desk:"
+	target, purpose := cmp.Or(workspace.Web.URL, localOrigin(s.listener.Addr().String())), "Open the desk:"
 	if !workspace.Web.HasTeam() {
 		who := personAt(workspace)
 		link := ownLink(who)
@@ -48,10 +47,10 @@ func (a *app) invite(ctx context.Context, d *desk.Desk, s *site) error {
 	return nil
 }
 
-// localOrigin is where a browser on this machine finds a listener.
-func localOrigin(address net.Addr) string {
-	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
-		return "http://127.0.0.1:" + strconv.Itoa(tcp.Port)
+// localOrigin is where a browser on this machine finds a listener's address.
+func localOrigin(address string) string {
+	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		address = net.JoinHostPort("127.0.0.1", port)
 	}
-	return "http://" + address.String()
+	return "http://" + address
 }

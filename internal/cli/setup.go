@@ -75,16 +75,31 @@ func (a *app) initialize(ctx context.Context) error {
 	f.Add("read", strings.Join(proposal.Read, ", "))
 	f.Add("keywords", cmp.Or(strings.Join(proposal.Keywords, ", "), "none was distinctive enough: add yours, and then the feeds"))
 	f.Add("feeds", strings.Join(proposal.Feeds, ", "))
-	f.Add("reports", reports)
-	f.Add("token", token.Text)
-	f.Add("", token.Fix)
+	if workspace.Env.GitHubToken == "" {
+		f.Add("token", `none is set; GitHub's private reports need one, and "docket doctor" says how to get it`)
+	} else {
+		f.Add("reports", reports)
+		f.Add("token", token.Text)
+		f.Add("", token.Fix)
+	}
 	a.view.Facts(f)
-	if !workspace.Trusted {
+	switch {
+	case !workspace.Trusted:
 		a.suggest(step{"trust", "after you have read the converted settings, which send text out or act alone"})
+	case len(proposal.Keywords) == 0:
+		a.suggest(step{"run", "once docket.yml has keywords and feeds"})
+	default:
+		a.suggest(step{"run", "after a look at the keywords"})
+	}
+	return nil
+}
+
+// setupSteps suggests init to a workspace that has no configuration.
+func setupSteps(workspace *config.Workspace) []step {
+	if workspace.File != "" {
 		return nil
 	}
-	a.suggest(step{"run", "after a look at the keywords"})
-	return nil
+	return []step{{"init", "write a docket.yml that says what to watch"}}
 }
 
 func (a *app) trustCommand() *cobra.Command {
@@ -107,7 +122,7 @@ Trust ends when a sensitive setting changes.`,
 			if a.json {
 				return emit(a.out, line)
 			}
-			a.out.Printf("trusted %s", escape.Line(cmp.Or(line.File, line.Root)))
+			a.out.Printf("trusted %s", escape.Line(cmp.Or(line.File, line.Root+", until it has a docket.yml")))
 			for _, setting := range line.Sensitive {
 				a.out.Wrap("  ", escape.Line(setting))
 			}

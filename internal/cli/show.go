@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
@@ -37,18 +39,23 @@ func (a *app) showCommand() *cobra.Command {
 func nextSteps(c *cases.Case) []step {
 	id := c.ID.String()
 	switch {
-	case c.Suggestion != nil && !c.Suggestion.Disposition.IsZero() && c.State == cases.Open:
-		return []step{{"decide " + id + " " + shellWord(c.Suggestion.Disposition.String()), "as suggested"}}
-	case c.State == cases.Open:
-		return []step{
-			{"decide " + id + " in", "it needs work"},
-			{"decide " + id + " defer 30d", "look again later"},
-			{"decide " + id + ` out "REASON"`, "it is not ours"},
-		}
-	case c.State == cases.Waiting && c.Decision != nil:
-		return []step{{"decide " + id + " fixed", "when the work has landed"}}
-	case c.State == cases.Waiting:
+	case c.State == cases.Waiting && c.Decision == nil:
 		return nil
+	case c.State == cases.Waiting:
+		return []step{{"decide " + id + " fixed", "when the work has landed"}}
+	case c.State != cases.Open:
+		return []step{{"reopen " + id, "put it in the inbox"}}
+	case c.Suggestion != nil && !c.Suggestion.Disposition.IsZero():
+		return []step{{"decide " + id + " " + shellWord(c.Suggestion.Disposition.String()), "as suggested"}}
+	case c.Disclosure != nil && slices.Contains(c.Disclosure.Needs, cases.NeedNudge):
+		return []step{
+			{"disclosures remind " + id, "read the drafted reminder"},
+			{"disclosures update " + id + " --replied today", "they have answered elsewhere"},
+		}
 	}
-	return []step{{"reopen " + id, "put it in the inbox"}}
+	dismissal := step{"decide " + id + ` out "REASON"`, "it is not ours"}
+	if c.Lead != nil || c.Finding != nil {
+		dismissal = step{"decide " + id + ` invalid "REASON"`, "it is no flaw"}
+	}
+	return []step{{"decide " + id + " in", "it needs work"}, {"decide " + id + " defer 30d", "look again later"}, dismissal}
 }

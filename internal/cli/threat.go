@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
-	"docket/internal/config"
 	"docket/internal/desk/threatmodel"
 	"docket/internal/escape"
 	"docket/internal/history"
@@ -34,8 +34,9 @@ trust boundaries, and the attacker goals to test. No language model is used, and
 the draft holds no verdict. A model that is already there is refreshed: its ids
 and your edits are kept.
 
-History is read when a trigger fires: T1 --bootstrap, --parent, --vulns or --seed;
-T2 --prior; T3 the code speaks of a parent; T4 it holds an earlier report.
+Past fixes become evidence with --bootstrap, which a terminal offers, or when
+another trigger fires: T1 --parent, --vulns or --seed; T2 --prior; T3 the code
+speaks of a parent; T4 it holds an earlier report.
 
 Exit status: 0 done; 1 a named input could not be read, or --check found a
 problem; 2 usage or refused input; 3 the repository cannot be read.`,
@@ -47,27 +48,20 @@ problem; 2 usage or refused input; 3 the repository cannot be read.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.runThreat(cmd, &f, args) },
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&f.Repo, "repo", "", "the `DIR` of a repository, or a plain folder (default: the workspace)")
+	declareCode(flags, &f.Options)
+	declareVulns(flags, &f.Options)
+	declareParent(flags, &f.Options)
 	flags.StringVar(&f.Out, "out", "", "the `DIR` for the model and its working material (default: audit_1)")
-	flags.StringVar(&f.Pin, "pin", "", "the `REV` to model (default: HEAD; for --check, the model's commit)")
-	flags.StringArrayVar(&f.Paths, "paths", nil, "a `PATHSPEC` in scope; repeats (default: the source files found)")
 	flags.BoolVar(&f.Bootstrap, "bootstrap", false, "start from history, whether or not a trigger fires")
 	flags.BoolVar(&f.Prior, "prior", false, "there was an earlier audit or incident")
-	flags.StringVar(&f.Parent, "parent", "", "the fork's parent, as an https `URL` or a folder")
-	flags.StringArrayVar(&f.ParentPaths, "parent-paths", nil, "a `PATHSPEC` in the parent's scope; repeats")
-	flags.StringVar(&f.Import, "import", "", "the `REV` that copied the parent's code in")
-	flags.StringArrayVar(&f.Vulns, "vulns", nil, "a `FILE` or https URL about earlier vulnerabilities; repeats")
 	flags.StringVar(&f.Seed, "seed", "", "an earlier threat model `FILE`, whose ids and text are kept")
 	flags.StringArrayVar(&f.DesignDocs, "design-doc", nil, "a `FILE` that says how the code is meant to work; repeats")
-	flags.StringArrayVar(&f.Packs, "pack", nil, "a `FILE` of further guard rules; repeats")
-	flags.BoolVar(&f.Offline, "offline", false, "record URLs without fetching them")
 	flags.IntVar(&f.Cap, "cap", f.Cap, "list `N` crossings with a check, N without, and N/2 goals with evidence")
 	flags.BoolVar(&f.auto, "auto", false, "ask nothing, even in a terminal")
 	flags.BoolVar(&f.interview, "interview", false, "ask what the draft leaves open")
 	flags.BoolVar(&f.questions, "questions", false, "draft, and print the open questions as an answers file")
 	flags.StringVar(&f.answers, "answers", "", "take the interview's answers from this YAML `FILE`")
-	flags.BoolVar(&f.check, "check", false, "check a threat model and its citations, and write nothing")
+	flags.BoolVar(&f.check, "check", false, "check a threat model and its citations, at its own commit or --pin")
 	cmd.MarkFlagsMutuallyExclusive("check", "interview", "questions", "answers")
 	cmd.MarkFlagsMutuallyExclusive("auto", "interview")
 	return cmd
@@ -87,15 +81,11 @@ func (a *app) runThreat(cmd *cobra.Command, f *threatFlags, args []string) error
 	if f.interview && a.json {
 		return cases.Refuse("--interview needs a person: with --json, use --questions and --answers")
 	}
-	out := f.Out
-	if err := a.completeHistory(cmd, &f.Options); err != nil {
+	around, err := a.completeCode(cmd, &f.Options)
+	if err != nil {
 		return err
 	}
-	root, _, err := config.Locate(a.configOptions())
-	if err != nil {
-		return refused(err)
-	}
-	f.Out = cmp.Or(out, threatmodel.DefaultFolder(root))
+	f.Out = cmp.Or(f.Out, threatmodel.DefaultFolder(around.root))
 	if f.check {
 		return a.checkThreatModel(cmd.Context(), cmp.Or(file, f.ModelPath()), f.Request)
 	}
@@ -109,12 +99,10 @@ func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {
 			return refused(err)
 		}
 	}
-	person := a.newInterviewer()
-	if f.Team = f.interview; person.atTerminal && !f.auto && !f.questions && f.answers == "" && !a.json {
-		if !f.Prior && !f.Bootstrap {
-			f.Prior = person.confirm(ctx, "Was this code audited before, or has it had an incident?")
-		}
-		f.Team = f.Team || person.confirm(ctx, "Is a member of the team on hand to answer design questions?")
+	f.Team = f.interview
+	person := a.diag.NewPrompter(a.Stdin)
+	if person.AtTerminal() && a.Getenv("CI") == "" && !f.auto && !f.questions && f.answers == "" && !a.json {
+		a.askHowToStart(ctx, person, &f.Request)
 	}
 	bar := a.diag.StartBar("drafting")
 	draft, err := threatmodel.Draft(ctx, f.Request)
@@ -130,7 +118,7 @@ func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {
 	case f.questions:
 		return cmp.Or(a.printQuestions(draft.Path), failedIf(draft.Failed))
 	case f.Team:
-		draft.Questions, err = person.interview(ctx, draft.Path)
+		draft.Questions, err = a.interview(ctx, person, draft.Path)
 	case f.answers != "":
 		draft.Questions, err = threatmodel.Answer(draft.Path, answers)
 	}
@@ -150,19 +138,23 @@ func (a *app) printThreatDraft(d *threatmodel.Result) error {
 	}
 	a.out.Printf("mode %s; triggers: %s", d.Mode, cmp.Or(strings.Join(d.Triggers, "; "), "none"))
 	a.out.Table("  ", [][]string{
-		{number(d.Entries), "entry points"},
-		{number(d.Unvalidated), "crossings with no check found"},
-		{number(d.Goals), fmt.Sprintf("attacker goals, %d with evidence", d.Evidenced)},
-		{number(d.Questions), "open questions"},
+		{number(d.Entries), english.PluralWord(d.Entries, "entry point", "")},
+		{number(d.Unvalidated), english.PluralWord(d.Unvalidated, "crossing", "") + " with no check found"},
+		{number(d.Goals), fmt.Sprintf("%s, %d with evidence", english.PluralWord(d.Goals, "attacker goal", ""), d.Evidenced)},
+		{number(d.Questions), english.PluralWord(d.Questions, "open question", "")},
 	})
 	if c := d.Changes; c != nil {
-		for i, rows := range [][]string{c.Added, c.Retired, c.Recited, c.Unverified} {
-			a.out.Wrap([]string{"added: ", "retired: ", "re-cited: ", "unverified: "}[i], cmp.Or(escape.Line(strings.Join(rows, ", ")), "none"))
+		list := func(lead string, rows []string) {
+			a.out.Wrap(lead, cmp.Or(escape.Line(strings.Join(rows, ", ")), "none"))
 		}
+		list("added: ", c.Added)
+		list("retired: ", c.Retired)
+		list("re-cited: ", c.Recited)
+		list("unverified: ", c.Unverified)
 	}
 	a.out.Printf("wrote %s", escape.Line(d.Path))
 	if len(d.Triggers) == 0 && d.HasHistory {
-		a.remark("no trigger fired, so the history was not read: --bootstrap reads it")
+		a.remark("the goals rest on the code alone: --bootstrap adds its past fixes, from git")
 	}
 	if d.Questions > 0 && a.diag.IsTerminal() {
 		a.remark("--interview asks the open questions, and --questions prints them")

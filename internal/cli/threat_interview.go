@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
-	xterm "golang.org/x/term"
 
 	"docket/internal/desk/threatmodel"
 	"docket/internal/escape"
@@ -16,55 +13,29 @@ import (
 	"docket/internal/threat"
 )
 
-// An interviewer asks on standard error, and reads a line for each answer.
-type interviewer struct {
-	screen *term.Screen
-	lines  *bufio.Scanner
-	// atTerminal is set if a person can be asked without having asked for it.
-	atTerminal bool
-}
-
-func (a *app) newInterviewer() *interviewer {
-	file, ok := a.Stdin.(*os.File)
-	return &interviewer{a.diag, bufio.NewScanner(a.Stdin), ok && xterm.IsTerminal(int(file.Fd())) && a.diag.IsTerminal() && a.Getenv("CI") == ""}
-}
-
-// ask returns a line, or false at the end of the input or on an interrupt.
-func (i *interviewer) ask(ctx context.Context, prompt string) (string, bool) {
-	if ctx.Err() != nil {
-		return "", false
+// askHowToStart asks a person at a terminal what the flags have left unsaid.
+func (a *app) askHowToStart(ctx context.Context, person *term.Prompter, r *threatmodel.Request) {
+	if !r.Prior && !r.Bootstrap {
+		r.Prior = person.Confirm(ctx, "Was this code audited before, or has it had an incident?", false)
 	}
-	fmt.Fprint(i.screen, prompt+" ")
-	scanned := make(chan bool, 1)
-	go func() { scanned <- i.lines.Scan() }()
-	select {
-	case ok := <-scanned:
-		if ok {
-			return strings.TrimSpace(i.lines.Text()), true
-		}
-	case <-ctx.Done():
+	if !r.Prior && !r.Bootstrap && r.Parent == "" && r.Seed == "" && len(r.Vulns) == 0 && isRepository(ctx, a.path(r.Repo)) {
+		r.Bootstrap = person.Confirm(ctx, "Take its past fixes from git as evidence?", true)
 	}
-	i.screen.Blank()
-	return "", false
-}
-
-func (i *interviewer) confirm(ctx context.Context, question string) bool {
-	answer, _ := i.ask(ctx, question+" [y/N]")
-	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+	r.Team = r.Team || person.Confirm(ctx, "Is a member of the team on hand to answer design questions?", false)
 }
 
 // interview asks a model's open questions, files each answer as it is given, and
 // returns the number that stay open.
-func (i *interviewer) interview(ctx context.Context, model string) (int, error) {
+func (a *app) interview(ctx context.Context, person *term.Prompter, model string) (int, error) {
 	questions, err := threatmodel.Questions(model)
 	open := len(questions)
 	if open > 0 {
-		i.screen.Wrap("", "The draft leaves "+english.Plural(open, "question", "")+" open. Enter skips one, and Ctrl-D ends the interview.")
+		a.diag.Wrap("", "The draft leaves "+english.Plural(open, "question", "")+" open. Enter skips one, and Ctrl-D ends the interview.")
 	}
 	for n, q := range questions {
-		i.screen.Blank()
-		i.screen.Wrap(fmt.Sprintf("%d/%d ", n+1, len(questions)), escape.Line(q.Text))
-		answer, ok := i.answer(ctx, q)
+		a.diag.Blank()
+		a.diag.Wrap(fmt.Sprintf("%d/%d ", n+1, len(questions)), escape.Line(q.Text))
+		answer, ok := answerTo(ctx, person, q)
 		if !ok {
 			break
 		}
@@ -78,10 +49,10 @@ func (i *interviewer) interview(ctx context.Context, model string) (int, error) 
 	return open, err
 }
 
-// answer asks until it gets a choice, if the question has any, or a blank line.
-func (i *interviewer) answer(ctx context.Context, q threat.Question) (string, bool) {
+// answerTo asks until it gets a choice, if the question has any, or a blank line.
+func answerTo(ctx context.Context, person *term.Prompter, q threat.Question) (string, bool) {
 	for {
-		answer, ok := i.ask(ctx, strings.TrimSpace(strings.Join(q.Choices, ", ")+" >"))
+		answer, ok := person.Ask(ctx, strings.TrimSpace(strings.Join(q.Choices, ", ")+" >"))
 		if _, valid := q.Choose(answer); valid || !ok || answer == "" {
 			return answer, ok
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -103,13 +104,13 @@ for you, as an admin who sees confidential cases.`,
 					return err
 				}
 				row := credentialRowOf(&link)
-				row.URL = auth.LinkURL(cmp.Or(origin, d.Workspace().Web.URL, "http://127.0.0.1:8742"), secret)
+				row.URL = auth.LinkURL(cmp.Or(origin, d.Workspace().Web.URL, localOrigin(d.Workspace().Serve.Listen)), secret)
 				return a.printGranted(row, row.URL)
 			})
 		},
 	}
 	grantFlags(cmd, &link)
-	cmd.Flags().StringVar(&origin, "url", "", "the desk's `URL`, if it is neither web.url nor http://127.0.0.1:8742")
+	cmd.Flags().StringVar(&origin, "url", "", "the desk's `URL` (default: web.url, or else from serve.listen)")
 	return cmd
 }
 
@@ -164,17 +165,19 @@ func (a *app) printGranted(row credentialRow, secret string) error {
 }
 
 func (a *app) listCredentials(ctx context.Context) error {
-	return a.withDesk(ctx, func(d *desk.Desk, who desk.Person) error {
-		all, err := d.Credentials(ctx, who)
-		if err != nil {
-			return err
-		}
-		if len(all) == 0 {
-			a.remark("there is no token, and nobody is signed in")
-			a.suggest(step{"token create NAME", "make one"})
-		}
-		return a.printCredentials(all)
+	var all []*desk.Credential
+	err := a.withDesk(ctx, func(d *desk.Desk, who desk.Person) (err error) {
+		all, err = d.Credentials(ctx, who)
+		return err
 	})
+	if err != nil && !errors.Is(err, desk.ErrNoLedger) {
+		return err
+	}
+	if len(all) == 0 {
+		a.remark("there is no token, and nobody is signed in")
+		a.suggest(step{"token create NAME", "make one"})
+	}
+	return a.printCredentials(all)
 }
 
 func (a *app) revoke(ctx context.Context, idOrName string) error {

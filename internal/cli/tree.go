@@ -6,7 +6,6 @@ import "github.com/spf13/cobra"
 // completion scripts. They have no process behind them: use [Run] to run one.
 func Tree() *cobra.Command {
 	root := new(app).rootCommand()
-	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultVersionFlag()
 	return root

@@ -42,6 +42,8 @@ func (s *Screen) Severity(severity vuln.Severity) string {
 		style = Bad
 	case vuln.Medium:
 		style = Caution
+	case vuln.Unknown:
+		return s.Paint(style, "unrated")
 	default:
 	}
 	return s.Paint(style, severity.String())

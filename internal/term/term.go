@@ -55,6 +55,9 @@ func NewTerminal(w io.Writer, width int, color bool) *Screen {
 // IsTerminal reports whether a person is likely to be looking.
 func (s *Screen) IsTerminal() bool { return s.width > 0 }
 
+// Width returns the number of columns, or 0 for a pipe.
+func (s *Screen) Width() int { return s.width }
+
 // Write implements [io.Writer], with no change to p.
 func (s *Screen) Write(p []byte) (n int, err error) {
 	if s.err == nil {
@@ -84,16 +87,30 @@ func (s *Screen) Fit(line string) {
 }
 
 // Wrap writes text of any number of lines after a lead, such as a bullet or an
-// indent, wrapped to the width and aligned under its own first word.
+// indent, wrapped to the width and aligned under its own first word. A lone
+// URL stays whole, so that it can be followed.
 func (s *Screen) Wrap(lead, text string) {
 	indent := ansi.StringWidth(lead)
-	if s.IsTerminal() {
+	if s.IsTerminal() && !isURL(text) {
 		text = ansi.Wrap(strings.ReplaceAll(text, "\t", "    "), max(min(s.width, maxProse+indent)-indent, minWidth/2), "")
 	}
 	for line := range strings.SplitSeq(text, "\n") {
 		s.Printf("%s", strings.TrimRight(lead+line, " "))
 		lead = strings.Repeat(" ", indent)
 	}
+}
+
+func isURL(text string) bool {
+	return strings.HasPrefix(text, "https://") && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
+}
+
+// FitPath cuts a path to a number of columns, from the left, since its end
+// tells most. A pipe gets it whole.
+func (s *Screen) FitPath(path string, columns int) string {
+	if excess := ansi.StringWidth(path) - columns; excess > 0 && s.IsTerminal() {
+		return ansi.TruncateLeft(path, excess+1, "…")
+	}
+	return path
 }
 
 // Heading writes the title of a section.

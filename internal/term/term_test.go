@@ -1,6 +1,7 @@
 package term_test
 
 import (
+	"io"
 	"strings"
 	"testing"
 
@@ -37,5 +38,35 @@ func TestHighlight(t *testing.T) {
 	}
 	if got, want := term.New(nil, nil).Highlight(term.Faint, text, words), `Exec calls\x1b[2J noexec`; got != want {
 		t.Errorf("in a pipe: %q, want %q", got, want)
+	}
+}
+
+func TestLinksAndPathsStayUsable(t *testing.T) {
+	const link = "https://github.com/acme/gateway/security/advisories/GHSA-2345-6789-cfgh"
+	var out strings.Builder
+	screen := term.NewTerminal(&out, 40, false)
+	screen.Wrap("link  ", link)
+	if got, want := out.String(), "link  "+link+"\n"; got != want {
+		t.Errorf("wrote %q, want %q", got, want)
+	}
+	if got, want := screen.FitPath("/srv/feeds/nvd.json", 12), "…ds/nvd.json"; got != want {
+		t.Errorf("on a terminal: %q, want %q", got, want)
+	}
+	if got, want := term.New(nil, nil).FitPath("/srv/feeds/nvd.json", 12), "/srv/feeds/nvd.json"; got != want {
+		t.Errorf("in a pipe: %q, want %q", got, want)
+	}
+}
+
+func TestConfirm(t *testing.T) {
+	for _, test := range []struct {
+		typed       string
+		usual, want bool
+	}{
+		{"YES\r\n", false, true}, {"\n", false, false}, {"\n", true, true}, {"n\n", true, false}, {"", true, false},
+	} {
+		prompter := term.New(io.Discard, nil).NewPrompter(strings.NewReader(test.typed))
+		if got := prompter.Confirm(t.Context(), "Go on?", test.usual); got != test.want {
+			t.Errorf("%q, where the usual answer is %t: got %t", test.typed, test.usual, got)
+		}
 	}
 }

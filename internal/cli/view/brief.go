@@ -130,22 +130,27 @@ func (p Printer) printCodeHistory(histories []cases.CodeHistory) {
 		p.Section("History of " + escape.Line(place))
 		var f Facts
 		if h.Introduced != nil {
-			f.addChanges("came in", *h.Introduced)
+			p.addChanges(&f, "came in", *h.Introduced)
 		}
 		f.Add("released in", releaseSpan(h.Releases))
-		f.addChanges("earlier fix", h.EarlierFixes...)
-		f.addChanges("may be fixed by", h.LaterFixes...)
+		p.addChanges(&f, "earlier fix", h.EarlierFixes...)
+		p.addChanges(&f, "may be fixed by", h.LaterFixes...)
 		p.Facts(f)
 	}
 }
 
-func (f *Facts) addChanges(name string, changes ...cases.CodeChange) {
+// addChanges puts the reason under each commit, and on a terminal only its start:
+// the strongest signs come first.
+func (p Printer) addChanges(f *Facts, name string, changes ...cases.CodeChange) {
+	const reasonShown = 120
 	for _, change := range changes {
-		text := fmt.Sprintf("%.10s %s %s", change.Commit, change.Date.Format(time.DateOnly), change.Subject)
-		if change.Reason != "" {
-			text += " (" + change.Reason + ")"
+		f.Add(name, fmt.Sprintf("%.10s %s %s", change.Commit, change.Date.Format(time.DateOnly), change.Subject))
+		if p.out.IsTerminal() {
+			change.Reason = escape.Truncate(change.Reason, reasonShown)
 		}
-		f.Add(name, text)
+		if change.Reason != "" {
+			f.Add("", "("+change.Reason+")")
+		}
 	}
 }
 

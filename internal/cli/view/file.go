@@ -9,6 +9,7 @@ import (
 	"docket/internal/desk"
 	"docket/internal/escape"
 	"docket/internal/term"
+	"docket/internal/vuln"
 )
 
 // File draws one case whole. Each part draws nothing if the case lacks it.
@@ -51,7 +52,9 @@ func (p Printer) printHead(file *desk.File) {
 			f.Add("not affected", fmt.Sprintf("%s, by %s", j, j.By))
 		}
 	}
-	f.Add("severity", c.Severity.String())
+	if c.Severity != vuln.Unknown {
+		f.Add("severity", c.Severity.String())
+	}
 	f.Add("owner", c.Owner)
 	f.addTime("due", "", c.Due)
 	f.Add("aliases", strings.Join(c.Aliases, ", "))

@@ -9,6 +9,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/escape"
 	"docket/internal/term"
+	"docket/internal/vuln"
 )
 
 // Cases lists cases for a person: a line each, and under it the reason.
@@ -23,7 +24,7 @@ func (p Printer) Cases(list []*cases.Case, words []string) {
 	heads := make([][]string, len(list))
 	indent := 0
 	for i, c := range list {
-		heads[i] = []string{p.out.Paint(term.Bold, c.ID.String()), "", "", p.out.Severity(c.Severity), escape.Truncate(escape.Line(c.Ref), 40)}
+		heads[i] = []string{p.out.Paint(term.Bold, c.ID.String()), "", "", p.severity(c), escape.Truncate(escape.Line(c.Ref), 40)}
 		if showKind {
 			heads[i][1] = c.Kind.Label()
 		}
@@ -40,6 +41,14 @@ func (p Printer) Cases(list []*cases.Case, words []string) {
 			p.out.Fit("  " + strings.Repeat(" ", indent) + p.out.Highlight(term.Faint, escape.Line(why), marked))
 		}
 	}
+}
+
+// severity is blank for a kind of case that is seldom rated, as a lead never is.
+func (p Printer) severity(c *cases.Case) string {
+	if c.Severity == vuln.Unknown && (c.Kind == cases.KindLead || c.Issue != nil) {
+		return ""
+	}
+	return p.out.Severity(c.Severity)
 }
 
 // flags returns the tags that change how urgent a case is.
