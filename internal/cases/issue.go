@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"docket/internal/textfile"
 )
 
 // Issue holds what is particular to an issue or a pull request.
@@ -166,7 +168,7 @@ func (c Class) Fits(kind Kind) bool {
 }
 
 func oneOf[T ~string](noun, word string, values []T) (T, error) {
-	value := T(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(word)), "-", "_"))
+	value := T(strings.ReplaceAll(textfile.Keyword(word), "-", "_"))
 	if !slices.Contains(values, value) {
 		return "", Refuse("unknown %s %.40q: use %s", noun, word, choices(values))
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"docket/internal/gitcmd"
+	"docket/internal/textfile"
 )
 
 const stateFolder = ".docket"
@@ -78,7 +79,7 @@ func makePrivate(dir string) error {
 		return err
 	}
 	ignore := filepath.Join(dir, ".gitignore")
-	if current, err := os.ReadFile(ignore); err == nil && string(current) == ignoreAll {
+	if current, err := textfile.Read(ignore, len(ignoreAll)); err == nil && string(current) == ignoreAll {
 		return nil
 	}
 	return writeAtomically(ignore, []byte(ignoreAll))

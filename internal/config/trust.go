@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/gitcmd"
+	"docket/internal/yamlfile"
 )
 
 // ErrUntrusted is wrapped by every refusal that `docket trust` would lift.
@@ -146,7 +147,7 @@ func (w *Workspace) readGrant(ctx context.Context, opts Options) (*grant, error)
 		return nil, err
 	}
 	var g grant
-	data, err := os.ReadFile(name)
+	data, err := yamlfile.ReadFile(name)
 	if err == nil {
 		err = json.Unmarshal(data, &g, jsontext.AllowInvalidUTF8(true))
 	}

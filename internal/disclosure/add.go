@@ -37,7 +37,7 @@ type Source struct {
 func ParseSources(words []string) ([]Source, error) {
 	var sources []Source
 	for _, word := range words {
-		if word = strings.Trim(word, "\ufeff\"'<>(),;*-"); word == "" {
+		if word = strings.Trim(word, "\"'<>(),;*-"); word == "" {
 			continue
 		}
 		repo, ghsa, err := ParseAdvisoryURL(word)

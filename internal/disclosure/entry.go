@@ -12,6 +12,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/escape"
 	"docket/internal/github"
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -80,7 +81,7 @@ func titleOf(doc *document) string {
 
 // onGitHub reports whether a channel, such as "github-pvr-form", is a private report.
 func onGitHub(channel string) bool {
-	words := strings.FieldsFunc(strings.ToLower(channel), func(r rune) bool { return r < 'a' || r > 'z' })
+	words := strings.FieldsFunc(textfile.Keyword(channel), func(r rune) bool { return r < 'a' || r > 'z' })
 	return slices.Equal(words, []string{"github"}) || slices.ContainsFunc(words, func(word string) bool { return word == "pvr" || word == "ghsa" || word == "advisory" })
 }
 
@@ -148,7 +149,7 @@ func (e *entry) readDates(doc *document, zone *time.Location) (err error) {
 // readStage takes the stage from "state" or else from "status", which other programs
 // fill with words of their own and which is then left alone.
 func (e *entry) readStage(doc *document) error {
-	state, status := strings.ToLower(doc.get("state")), strings.ToLower(doc.get("status"))
+	state, status := textfile.Keyword(doc.get("state")), textfile.Keyword(doc.get("status"))
 	e.stage, e.stageKey, e.onHold = stageOf(cmp.Or(state, status)), "state", status == "hold"
 	if state == "" && status != "" && string(e.stage) == status {
 		e.stageKey = "status"

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -38,7 +39,7 @@ func (b *builder) describeCVE(text string) {
 }
 
 func (b *builder) addTags(tags []string) {
-	b.Disputed = b.Disputed || slices.ContainsFunc(tags, func(tag string) bool { return strings.EqualFold(tag, "disputed") })
+	b.Disputed = b.Disputed || slices.ContainsFunc(tags, func(tag string) bool { return textfile.Keyword(tag) == "disputed" })
 }
 
 func (b *builder) addReferences(references []reference) {

@@ -3,11 +3,11 @@ package feed
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -67,7 +67,7 @@ type cve5Version struct {
 }
 
 func (v cve5Version) mayBeAffected() bool {
-	return !strings.EqualFold(v.Status, "unaffected") || slices.ContainsFunc(v.Changes, cve5Version.mayBeAffected)
+	return textfile.Keyword(v.Status) != "unaffected" || slices.ContainsFunc(v.Changes, cve5Version.mayBeAffected)
 }
 
 func (b *builder) fromCVE5(doc *document) {
@@ -83,7 +83,7 @@ func (b *builder) fromCVE5(doc *document) {
 		b.addContainer(adp, false)
 	}
 	b.describeCVE(description)
-	b.Rejected = b.Rejected || strings.EqualFold(strings.TrimSpace(doc.Metadata.State), "rejected")
+	b.Rejected = b.Rejected || textfile.Keyword(doc.Metadata.State) == "rejected"
 	if !b.textOnly {
 		b.Published, b.Modified = b.parseDate(doc.Metadata.Published), b.parseDate(doc.Metadata.Updated)
 	}
@@ -110,7 +110,7 @@ func (b *builder) addContainer(c *cve5Container, isCNA bool) {
 		b.offerData("3.1", m.V31, isCNA)
 		b.offerData("3.0", m.V30, isCNA)
 		b.offerData("2.0", m.V20, isCNA)
-		if strings.EqualFold(m.Other.Type, "kev") {
+		if textfile.Keyword(m.Other.Type) == "kev" {
 			// The content has no schema; the entry counts even without a date.
 			var entry kevMembers
 			_ = json.Unmarshal(m.Other.Content, &entry, lenient())

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -212,5 +213,5 @@ type kevMembers struct {
 func (b *builder) fromKEV(doc *document) {
 	b.ID = vuln.CanonicalID(doc.CVEID)
 	b.exploit(doc.DateAdded, doc.RequiredAction)
-	b.Exploited.Ransomware = strings.EqualFold(strings.TrimSpace(doc.Ransomware), "known")
+	b.Exploited.Ransomware = textfile.Keyword(doc.Ransomware) == "known"
 }

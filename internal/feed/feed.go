@@ -45,10 +45,12 @@ func TextOnly() Option {
 	return func(c *config) { c.textOnly = true }
 }
 
+// maxRecordSize is the most bytes that one record may take. NVD's largest take a
+// few megabytes.
+const maxRecordSize = 16 << 20
+
 type config struct {
-	textOnly bool
-	// maxRecord is the most bytes that one record may take. NVD's largest take
-	// a few megabytes.
+	textOnly  bool
 	maxRecord int
 	// A file may unpack to freeUnpacked bytes plus maxRatio times its own size.
 	// Real feeds shrink to about a thirteenth.
@@ -57,8 +59,13 @@ type config struct {
 	maxProblems int
 }
 
+// MaxUnpacked returns how many bytes a packed file of a size may unpack to.
+func MaxUnpacked(size int64) int64 { return newConfig(nil).maxUnpacked(size) }
+
+func (c config) maxUnpacked(size int64) int64 { return c.freeUnpacked + c.maxRatio*size }
+
 func newConfig(opts []Option) config {
-	c := config{maxRecord: 16 << 20, freeUnpacked: 256 << 20, maxRatio: 200, maxProblems: 1000}
+	c := config{maxRecord: maxRecordSize, freeUnpacked: 256 << 20, maxRatio: 200, maxProblems: 1000}
 	for _, opt := range opts {
 		opt(&c)
 	}

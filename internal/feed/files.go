@@ -170,7 +170,7 @@ func (r *reader) archive(name string, f *os.File, size int64) {
 	slices.SortStableFunc(archive.File, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
 
 	start, metBefore := r.out.done, r.met
-	g := &gauge{left: r.freeUnpacked + r.maxRatio*size}
+	g := &gauge{left: r.maxUnpacked(size)}
 	for i, entry := range archive.File {
 		if r.out.ctx.Err() != nil || g.left < 0 {
 			return

@@ -3,11 +3,11 @@ package feed
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -25,9 +25,9 @@ type NVDPage struct {
 // page is a problem in the batch.
 func DecodeNVDPage(name string, body []byte) (NVDPage, error) {
 	var envelope struct {
-		Start   int              `json:"startIndex"`
-		Total   *int             `json:"totalResults"`
-		Entries []jsontext.Value `json:"vulnerabilities"`
+		Start   int         `json:"startIndex"`
+		Total   *int        `json:"totalResults"`
+		Entries pageEntries `json:"vulnerabilities"`
 	}
 	err := json.Unmarshal(body, &envelope, lenient())
 	if err == nil && (envelope.Total == nil || *envelope.Total < 0 || envelope.Start < 0) {
@@ -38,9 +38,53 @@ func DecodeNVDPage(name string, body []byte) (NVDPage, error) {
 	}
 	page := NVDPage{Start: envelope.Start, Count: len(envelope.Entries), Total: *envelope.Total}
 	for i, entry := range envelope.Entries {
-		decodeInto(&page.Batch, place{file: name, nth: i + 1}, entry, false)
+		at := place{file: name, nth: i + 1}
+		if err := checkLimits(entry); err != nil {
+			page.Batch.Problems = append(page.Batch.Problems, at.problem(guessID(entry), err))
+			continue
+		}
+		decodeInto(&page.Batch, at, entry, false)
 	}
 	return page, nil
+}
+
+// maxPageEntries is five times what the NVD puts on a page.
+const maxPageEntries = 10_000
+
+// pageEntries are the records of a page, still as JSON.
+type pageEntries []jsontext.Value
+
+func (p *pageEntries) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '[' {
+		return json.UnmarshalDecode(dec, (*[]jsontext.Value)(p))
+	}
+	if _, err := dec.ReadToken(); err != nil {
+		return err
+	}
+	for dec.PeekKind() != ']' {
+		if len(*p) == maxPageEntries {
+			return errors.New("the page has more than the limit of 10,000 records")
+		}
+		entry, err := dec.ReadValue()
+		if err != nil {
+			return err
+		}
+		*p = append(*p, entry.Clone())
+	}
+	_, err := dec.ReadToken()
+	return err
+}
+
+// checkLimits holds a record that no splitter has cut to the limits of one.
+func checkLimits(record jsontext.Value) error {
+	switch {
+	case record.Kind() != '{':
+		return errNotObject
+	case len(record) > maxRecordSize:
+		return recordTooLarge(maxRecordSize)
+	}
+	_, err := new(scanner).scan(record, false)
+	return err
 }
 
 type nvdMembers struct {
@@ -85,7 +129,7 @@ type nvdAffected struct {
 func (b *builder) fromNVD(doc *document) {
 	b.identify(vuln.NVD, doc.ID)
 	b.describeCVE(english(doc.Descriptions))
-	b.Rejected = b.Rejected || strings.EqualFold(strings.TrimSpace(doc.Status), "rejected")
+	b.Rejected = b.Rejected || textfile.Keyword(doc.Status) == "rejected"
 	for _, weakness := range doc.Weaknesses {
 		for _, text := range weakness.Description {
 			b.CWEs = appendCWEs(b.CWEs, text.Value)
@@ -117,7 +161,7 @@ func (b *builder) fromNVD(doc *document) {
 
 func (b *builder) offerNVDMetrics(version string, metrics []nvdMetric) {
 	for _, m := range metrics {
-		b.offerData(version, m.Data, strings.EqualFold(m.Type, "primary"))
+		b.offerData(version, m.Data, textfile.Keyword(m.Type) == "primary")
 	}
 }
 

@@ -11,8 +11,8 @@ const (
 	jsonSpace = " \t\r\n"
 	// maxDepth is how deep a record may nest: one bit of scanner.objects a level.
 	maxDepth = 64
-	// maxParts is how many objects and lists a record may hold. Each takes far
-	// more memory when decoded than its two brackets do.
+	// maxParts is how many objects, lists and nulls a record may hold. Each takes
+	// far more memory when decoded than its few bytes do.
 	maxParts = 200_000
 )
 
@@ -20,7 +20,7 @@ var (
 	errUnfinished   = errors.New("invalid JSON: the record is not closed")
 	errOpenString   = errors.New("invalid JSON: a string is not closed on its line")
 	errBrackets     = errors.New("invalid JSON: the brackets do not match")
-	errTooManyParts = errors.New("the record holds more than 200,000 objects and lists")
+	errTooManyParts = errors.New("the record holds more than 200,000 objects, lists and nulls")
 	errTooDeep      = errors.New("the record nests deeper than 64 levels")
 )
 
@@ -64,6 +64,10 @@ func (s *scanner) scan(data []byte, mayEnvelop bool) (int, error) {
 			i = indentEnd(data, i)
 			if i < len(data) && data[i] == '{' && !s.expectsValue(data[:i]) {
 				return i, errBrackets
+			}
+		case 'n':
+			if s.parts++; s.parts > maxParts {
+				return i, errTooManyParts
 			}
 		case '{', '[':
 			if err := s.open(c, data[name.start:name.end], i); err != nil || s.list != nil {

@@ -116,12 +116,16 @@ func (s *splitter) scanObject(mayEnvelop bool) (int, error) {
 	for {
 		n, err := s.scanner.scan(s.data, mayEnvelop)
 		if n > s.maxRecord {
-			return n, fmt.Errorf("the record is larger than %d MiB", s.maxRecord>>20)
+			return n, recordTooLarge(s.maxRecord)
 		}
 		if n < len(s.data) || !s.extend() {
 			return n, err
 		}
 	}
+}
+
+func recordTooLarge(limit int) error {
+	return fmt.Errorf("the record is larger than %d MiB", limit>>20)
 }
 
 // continuesObject reports whether the rest of a line shows that the object

@@ -31,7 +31,7 @@ func (s *scalar) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 // isSet reports whether the value is anything but a way to write "no".
 func (s scalar) isSet() bool {
 	switch strings.ToLower(string(s)) {
-	case "", "false", "null", "none", "~":
+	case "", "false", "no", "0", "null", "none", "~":
 		return false
 	}
 	return true

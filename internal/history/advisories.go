@@ -19,7 +19,7 @@ import (
 // advisoriesIn finds the advisories in an input, with what may name their commits.
 func advisoriesIn(ctx context.Context, in inputs.Input) []rank.Advisory {
 	if in.Format != inputs.JSON {
-		return advisoriesInText(string(in.Content))
+		return advisoriesInText(in.Text())
 	}
 	var entries []jsontext.Value
 	if json.Unmarshal(in.Content, &entries) != nil {

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -143,8 +142,8 @@ func parseRecord(line []byte) (*record, error) {
 	repo, repoErr := github.ParseRepo(source.Repo)
 	_, number, _ := github.ParseRef(source.ID)
 	number = cmp.Or(source.Number, number)
-	kind := cases.Kind(strings.ToLower(cmp.Or(source.Type, "issue")))
-	r.Status = strings.ToLower(cmp.Or(r.Status, "pending"))
+	kind := cases.Kind(textfile.Keyword(cmp.Or(source.Type, "issue")))
+	r.Status = textfile.Keyword(cmp.Or(r.Status, "pending"))
 	switch {
 	case r.ID == "" || r.Queued+r.Created == "":
 		return nil, errors.New("it lacks id or queued_at")
@@ -155,7 +154,7 @@ func parseRecord(line []byte) (*record, error) {
 	case !slices.Contains([]string{"pending", "approved", "rejected", "overridden", "superseded"}, r.Status):
 		return nil, fmt.Errorf("unknown status %.40q", r.Status)
 	}
-	opened, _ := time.Parse(time.RFC3339, source.Created) // it is only shown
+	opened, _ := cases.ParseTime(source.Created) // it is only shown
 	r.event = eventOf(repo, &github.Issue{
 		Number: number, URL: source.URL, Title: source.Title, Body: source.Body, Author: github.User{Login: source.Author},
 		Association: source.Metadata.Association, Labels: source.Metadata.Labels, Created: opened,

@@ -18,6 +18,7 @@ import (
 	"docket/internal/packet/workspace"
 	"docket/internal/redact"
 	"docket/internal/sarif"
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -119,7 +120,7 @@ func identities(source string, results []sarif.Result) []string {
 }
 
 func digestOf(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	sum := sha256.Sum256([]byte(textfile.Canonical(strings.Join(parts, "\x00"))))
 	return hex.EncodeToString(sum[:16])
 }
 

@@ -12,6 +12,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/feed"
 	"docket/internal/ledger"
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -28,7 +29,7 @@ type Letter struct {
 func (j *Reports) Import(ctx context.Context, l Letter, by cases.Actor) (c *cases.Case, isNew bool, err error) {
 	title, body := clean(l.Title), clean(l.Body)
 	// Neither the file's name nor a Message-ID, which a sender chooses, can hide a new text.
-	ref := "report-" + cases.Fingerprint(strings.Fields(title + " " + body)...)[:12]
+	ref := "report-" + cases.Fingerprint(strings.Fields(textfile.Canonical(title + " " + body))...)[:12]
 	err = j.Ledger.Update(ctx, func(tx *ledger.Tx) error {
 		if c, err = tx.Named(ctx, cases.KindReport, ref); err != nil || c != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -62,7 +63,7 @@ func (r *resolver) findComponent(ref reference) *indexedComponent {
 // effectiveLevel returns the first of the levels that is one.
 func effectiveLevel(levels ...Level) Level {
 	for _, level := range levels {
-		if level = Level(strings.ToLower(string(level))); slices.Contains([]Level{Error, Warning, Note, None}, level) {
+		if level = Level(textfile.Keyword(string(level))); slices.Contains([]Level{Error, Warning, Note, None}, level) {
 			return level
 		}
 	}

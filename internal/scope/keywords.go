@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"docket/internal/cases"
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -35,7 +36,7 @@ type mention struct {
 func NewKeywords(words []string) Keywords {
 	k := Keywords{english: newEnglishLexicon()}
 	for _, word := range words {
-		if parts := bytes.FieldsFunc(appendFolded(nil, word), isSeparator); len(parts) > 0 {
+		if parts := bytes.FieldsFunc(appendFolded(nil, textfile.Canonical(word)), isSeparator); len(parts) > 0 {
 			k.keywords = append(k.keywords, keyword{strings.TrimSpace(word), parts})
 		}
 	}
@@ -56,6 +57,7 @@ func (k Keywords) Match(r *vuln.Record) (cases.Reason, bool) {
 		return reason, true
 	}
 	for _, product := range r.Products {
+		product = textfile.Canonical(product)
 		if found := k.mentions(product); len(found) > 0 {
 			return found[0].reason("affects a product that matches %q", product, 0, len(product)), true
 		}

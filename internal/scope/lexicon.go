@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"docket/internal/textfile"
 )
 
 const (
@@ -98,6 +100,7 @@ func (l *lexicon) addPhrase(term termID, text string) error {
 
 func (l *lexicon) internPhrase(text string) ([]wordID, error) {
 	var words []wordID
+	text = textfile.Canonical(text)
 	for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
 		if end-start > maxWord || len(words) == maxSteps {
 			return nil, fmt.Errorf("%.80q is too long: the limit is %d words of %d letters", text, maxSteps, maxWord)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -65,7 +66,7 @@ func textOf(r *vuln.Record) string {
 	case r.Summary != "":
 		text = r.Summary + paragraphBreak + text
 	}
-	return text[:min(len(text), maxText)]
+	return textfile.Canonical(text[:min(len(text), maxText)])
 }
 
 // read finds the lexicon's patterns in text, and keeps the hits that count.

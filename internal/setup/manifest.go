@@ -61,8 +61,8 @@ func readManifests(root *os.Root) (manifests []manifest, skipped []error) {
 			skipped = append(skipped, fmt.Errorf("read %s: %w", format.file, err))
 		default:
 			m.file, m.ecosystem = format.file, format.ecosystem
-			m.names = slices.DeleteFunc(m.names, isMalformed)
-			m.dependencies = slices.DeleteFunc(m.dependencies, isMalformed)
+			m.names = wellFormed(m.names)
+			m.dependencies = wellFormed(m.dependencies)
 			manifests = append(manifests, m)
 		}
 	}
@@ -73,6 +73,14 @@ func readManifests(root *os.Root) (manifests []manifest, skipped []error) {
 func readText(root *os.Root, name string) ([]byte, error) {
 	data, err := textfile.ReadIn(root, name, maxManifestSize)
 	return []byte(strings.ToValidUTF8(textfile.Text(data), "\ufffd")), err
+}
+
+// wellFormed trims the names, and drops those that are then malformed.
+func wellFormed(names []string) []string {
+	for i, name := range names {
+		names[i] = strings.TrimSpace(name)
+	}
+	return slices.DeleteFunc(names, isMalformed)
 }
 
 // isMalformed reports whether no registry would take name, as with "${name}".

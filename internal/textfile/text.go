@@ -37,6 +37,8 @@ func Canonical(text string) string {
 	return strings.ReplaceAll(norm.NFC.String(text), "\u00a0", " ")
 }
 
-// Keyword returns a name, id or number without what typing adds to it: full-width
-// letters, and space around it.
-func Keyword(text string) string { return strings.TrimSpace(norm.NFKC.String(text)) }
+// Keyword returns a word from a fixed set, such as a state or a severity, in lower
+// case and without what typing adds: full-width letters, spaces, a final period.
+func Keyword(text string) string {
+	return strings.ToLower(strings.TrimSuffix(strings.TrimSpace(norm.NFKC.String(text)), "."))
+}

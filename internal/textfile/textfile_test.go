@@ -37,7 +37,7 @@ func TestSpellings(t *testing.T) {
 	if got := textfile.Canonical("cafe\u0301\u00a0au  lait ℃"); got != "café au  lait ℃" {
 		t.Errorf("Canonical gives %q", got)
 	}
-	if got := textfile.Keyword("\u00a0ＨＩＧＨ－１\u3000"); got != "HIGH-1" {
+	if got := textfile.Keyword("\u00a0ＨＩＧＨ－１．\u3000"); got != "high-1" {
 		t.Errorf("Keyword gives %q", got)
 	}
 }

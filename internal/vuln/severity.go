@@ -27,7 +27,7 @@ func (s Severity) String() string {
 // ParseSeverity reads a rating in any letter case, with the synonyms that
 // advisory databases use.
 func ParseSeverity(word string) (Severity, bool) {
-	switch strings.ToLower(textfile.Keyword(word)) {
+	switch textfile.Keyword(word) {
 	case "unknown":
 		return Unknown, true
 	case "none", "info", "informational":

@@ -11,12 +11,16 @@ import (
 	"strings"
 )
 
+const retypeSpace = " (this line holds a no-break space: retype it as a plain one)"
+
 // mismatch reports that n is not the kind of value that its key takes.
 func mismatch(n *node, path, want string) error {
 	got := quote(n.text)
 	switch {
 	case n.kind == list:
 		got = "a list"
+	case n.kind == scalar && strings.Contains(n.text, "\u00a0"):
+		got += retypeSpace
 	case n.kind == mapping && want == "text":
 		got = `keys with values: put text that holds ": " in quotes`
 	case n.kind == mapping:

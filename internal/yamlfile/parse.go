@@ -64,7 +64,7 @@ func syntaxError(err error, text string) error {
 	case strings.Contains(message, "\t") || strings.Contains(message, "tab character"):
 		message = "a tab stands where YAML wants spaces"
 	case 0 < line && line <= len(lines) && strings.Contains(lines[line-1], "\u00a0"):
-		message += " (this line holds a no-break space: retype it as a plain one)"
+		message += retypeSpace
 	}
 	return errorAt(line, "not valid YAML: %s", strings.Map(printable, message))
 }

@@ -141,6 +141,8 @@ func TestErrors(t *testing.T) {
 		{strings.Repeat("-\n", 2*yamlfile.MaxValues+1), `holds more than the limit`},
 		{aliasBomb(), `expands beyond the limit`},
 		{strings.Repeat("#", yamlfile.MaxSize+1), `f.yml: larger than the limit`},
+		{"\ufeffa: 1\nb: caf\xe9", "f.yml:2: not UTF-8 text"},
+		{"a:\u00a01", "no-break space"},
 	} {
 		err := yamlfile.Decode("f.yml", []byte(test.text), new(sample))
 		if err == nil || !strings.Contains(err.Error(), test.want) {

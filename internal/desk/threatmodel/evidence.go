@@ -139,12 +139,12 @@ func (r *run) addInputs(read []inputs.Input, store bool) {
 
 // findingsOf returns the kind of an input, and what it reports.
 func findingsOf(in inputs.Input) (string, []threat.Finding) {
-	text, name := string(in.Content), strings.ToLower(in.Source)
+	text, name := in.Text(), strings.ToLower(in.Source)
 	switch in.Format {
 	case inputs.Incidents:
 		var findings []threat.Finding
 		for _, incident := range in.Incidents {
-			if flaw := incident.Vuln; document.IsEvidence(incident.ID.Text) && incident.Verdict.Text != "ruled_out" {
+			if flaw := incident.Vuln; document.IsEvidence(incident.ID.Text) && !incident.RuledOut() {
 				findings = append(findings, threat.Finding{ID: incident.ID.Text,
 					Text: strings.Join([]string{incident.RootCauseClass.Text, flaw.Function.Text, flaw.Instruction.Text, flaw.File.Text, flaw.Mechanism.Text}, " ")})
 			}

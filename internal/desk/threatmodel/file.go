@@ -18,6 +18,7 @@ import (
 	"docket/internal/history/inputs"
 	"docket/internal/history/rundir"
 	"docket/internal/privatefs"
+	"docket/internal/textfile"
 	"docket/internal/threat"
 	"docket/internal/threat/document"
 )
@@ -47,17 +48,7 @@ func (o *Request) openFolder(ctx context.Context, target *filetree.Tree) (*rundi
 // readDocument reads a file that a person named. The error of one that is not
 // there wraps [fs.ErrNotExist].
 func readDocument(name string) ([]byte, error) {
-	info, err := os.Stat(name)
-	var data []byte
-	switch {
-	case err != nil:
-	case !info.Mode().IsRegular():
-		err = fmt.Errorf("%s is not a regular file", name)
-	case info.Size() > document.MaxSize:
-		err = fmt.Errorf("%s is larger than %d MiB", name, document.MaxSize>>20)
-	default:
-		data, err = os.ReadFile(name)
-	}
+	data, err := textfile.Read(name, document.MaxSize)
 	if err != nil {
 		return nil, &cases.RefusedError{Err: err}
 	}

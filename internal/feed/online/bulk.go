@@ -12,14 +12,14 @@ import (
 	"strings"
 	"time"
 
+	"docket/internal/feed"
 	"docket/internal/vuln"
 )
 
 const (
-	maxMeta         = 1 << 20
-	maxBulkPacked   = 512 << 20
-	maxBulkUnpacked = 8 << 30
-	firstBulkYear   = 2002
+	maxMeta       = 1 << 20
+	maxBulkPacked = 512 << 20
+	firstBulkYear = 2002
 )
 
 var errChecksum = errors.New("the file does not have the sha256 that its .meta gives")
@@ -104,7 +104,7 @@ func (m *bulkMeta) parse(body []byte) error {
 
 func (m *bulkMeta) check(packed *io.SectionReader) error {
 	hash := sha256.New()
-	if err := gunzip(hash, packed, maxBulkUnpacked); err != nil {
+	if err := gunzip(hash, packed, feed.MaxUnpacked(packed.Size())); err != nil {
 		return err
 	}
 	if !bytes.Equal(hash.Sum(nil), m.digest) {

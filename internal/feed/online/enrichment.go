@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -31,12 +32,12 @@ func KEV(o Options) *Source {
 // because all of them change daily.
 func EPSS(o Options) *Source {
 	scores := service{origin: "https://epss.empiricalsecurity.com", path: "/epss_scores-current.csv.gz"}
-	return wholeList("the EPSS scores", o, scores, unpackScores)
+	return wholeList("the EPSS scores", o, scores, checkScores)
 }
 
 // wholeList returns a source that yields all of a list, as one batch, or
-// nothing. open checks that an answer is whole, and returns its text.
-func wholeList(name string, o Options, s service, open func(body []byte) ([]byte, error)) *Source {
+// nothing. check refuses an answer that is not whole.
+func wholeList(name string, o Options, s service, check func(body []byte) error) *Source {
 	return &Source{name: name, read: func(ctx context.Context, _ time.Time, emit emitter) error {
 		c, err := newClient(o, s)
 		if err != nil {
@@ -45,11 +46,11 @@ func wholeList(name string, o Options, s service, open func(body []byte) ([]byte
 		var list vuln.Batch
 		now := o.now()
 		err = c.getBytes(ctx, c.root, maxList, func(body []byte) error {
-			text, err := open(body)
+			err := check(body)
 			if err != nil {
 				return err
 			}
-			if list, err = decodeAll(ctx, c.root, text); err != nil {
+			if list, err = decodeAll(ctx, c.root, body); err != nil {
 				return err
 			}
 			return checkFilled(list)
@@ -73,32 +74,34 @@ func checkFilled(list vuln.Batch) error {
 	return errEmpty
 }
 
-func checkCatalog(body []byte) ([]byte, error) {
+// An unread value is passed over, and takes no memory in a list.
+type unread struct{}
+
+func (*unread) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return dec.SkipValue() }
+
+func checkCatalog(body []byte) error {
 	if len(body) == 0 {
-		return nil, errEmpty
+		return errEmpty
 	}
 	var catalog struct {
-		Count   int              `json:"count"`
-		Entries []jsontext.Value `json:"vulnerabilities"`
+		Count   int      `json:"count"`
+		Entries []unread `json:"vulnerabilities"`
 	}
-	text := textfile.Decode(body)
-	if err := json.Unmarshal(text, &catalog, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
-		return nil, fmt.Errorf("the answer is not the catalog: %w", err)
+	if err := json.Unmarshal(textfile.Decode(body), &catalog, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
+		return fmt.Errorf("the answer is not the catalog: %w", err)
 	}
 	if len(catalog.Entries) < catalog.Count {
-		return nil, fmt.Errorf("the catalog has %d of its %d entries", len(catalog.Entries), catalog.Count)
+		return fmt.Errorf("the catalog has %d of its %d entries", len(catalog.Entries), catalog.Count)
 	}
-	return text, nil
+	return nil
 }
 
-func unpackScores(body []byte) ([]byte, error) {
+func checkScores(body []byte) error {
 	if bytes.HasPrefix(body, []byte("#")) && bytes.HasSuffix(body, []byte("\n")) {
 		// Sent with a Content-Encoding, it was unpacked and checked on the way.
-		return body, nil
+		return nil
 	}
-	var text bytes.Buffer
-	err := gunzip(&text, bytes.NewReader(body), maxList)
-	return text.Bytes(), err
+	return gunzip(io.Discard, bytes.NewReader(body), maxList)
 }
 
 // decodeAll decodes a small feed into one batch.

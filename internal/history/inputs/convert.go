@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"html"
 	"os"
 	"os/exec"
 	"path"
@@ -60,6 +61,16 @@ func (r Reader) convert(ctx context.Context, in *Input, doc *document) {
 	default:
 		in.Content, in.Status = text, "copied"
 	}
+}
+
+// Text returns the content as it is searched: with LF for line ends, plain spaces,
+// and the entities of HTML resolved.
+func (in *Input) Text() string {
+	text := string(in.Content)
+	if in.Format == HTML {
+		text = html.UnescapeString(text)
+	}
+	return textfile.Canonical(textfile.WithLF(text))
 }
 
 // isIncidentRecord keeps a renamed record from being copied whole.

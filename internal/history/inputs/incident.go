@@ -2,12 +2,14 @@ package inputs
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/history/shown"
+	"docket/internal/textfile"
 )
 
 const incidentSchema = "auditor-incidents/1"
@@ -21,6 +23,11 @@ type Incident struct {
 	RootCauseClass Scalar `json:"root_cause_class"`
 	Vuln           Flaw   `json:"vuln"`
 	PoC            Proof  `json:"poc"`
+}
+
+// RuledOut reports whether the record says that this was no incident.
+func (i *Incident) RuledOut() bool {
+	return slices.Contains([]string{"ruled_out", "ruled-out", "ruled out"}, textfile.Keyword(i.Verdict.Text))
 }
 
 // A Flaw says where an incident's vulnerability lies.

@@ -19,6 +19,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/packet"
 	"docket/internal/privatefs"
+	"docket/internal/textfile"
 )
 
 const (
@@ -158,7 +159,8 @@ func readOwners(dir string) (map[string]string, error) {
 	if info, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		return map[string]string{}, nil
 	}
-	content, err := os.ReadFile(path)
+	const maxSize = 16 << 20
+	content, err := textfile.Read(path, maxSize)
 	if err == nil {
 		err = json.Unmarshal(content, &owners)
 	}

@@ -74,7 +74,7 @@ func (t text) prose() string { return textfile.WithLF(t.line()) }
 
 // word is the text as a constant is spelled, whatever its case and separators.
 func (t text) word() string {
-	return strings.ReplaceAll(strings.ReplaceAll(strings.ToUpper(strings.TrimSuffix(textfile.Keyword(string(t)), ".")), "-", "_"), " ", "_")
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ToUpper(textfile.Keyword(string(t))), "-", "_"), " ", "_")
 }
 
 func (t text) isTrue() bool { return t.word() == "TRUE" || t.word() == "YES" || t == "1" }

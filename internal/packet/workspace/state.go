@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/cases"
+	"docket/internal/textfile"
 )
 
 // State is how far a review has come, and what code it looked at.
@@ -97,7 +98,7 @@ func (w *Workspace) readOptional(name string, into any) bool {
 func (v vcsRecord) describe() string {
 	known := func(values ...text) string { return cmp.Or(cmp.Or(values...).line(), "(not recorded)") }
 	var target string
-	switch strings.ToLower(v.Type.line()) {
+	switch textfile.Keyword(v.Type.line()) {
 	case "git":
 		target = "Git branch " + known(v.Branch) + " at commit " + known(v.Commit, v.Revision)
 	case "hg":

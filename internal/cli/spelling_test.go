@@ -1,0 +1,97 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+
+	"docket/internal/gitstore/gittest"
+)
+
+const (
+	composed   = "The café opens any path"
+	decomposed = "The cafe\u0301 opens\u00a0any path"
+)
+
+func TestRespelledTextMakesNoSecondCase(t *testing.T) {
+	t.Parallel()
+	for name, content := range map[string]string{
+		"report.md":  "# §\n",
+		"scan.sarif": `{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"scan"}},"results":[{"ruleId":"path","message":{"text":"§"}}]}]}`,
+	} {
+		o := newOffice(t, "project: {name: gateway}")
+		for _, text := range []string{composed, decomposed} {
+			o.run(0, "import", o.write(name, strings.ReplaceAll(content, "§", text)))
+		}
+		if rows := o.inbox("all"); len(rows) != 1 {
+			t.Errorf("%s made %d cases", name, len(rows))
+		}
+	}
+}
+
+func TestAccentsMatchHoweverTheyAreStored(t *testing.T) {
+	t.Parallel()
+	for _, spelling := range [][2]string{{composed, decomposed}, {decomposed, composed}} {
+		o := newOffice(t, "watch: {profile: profile.yml, feeds: [feed.json], keywords: ["+spelling[0]+"]}")
+		o.write("profile.yml", "in: [{name: path, words: ["+spelling[0]+"]}]")
+		o.write("feed.json", `{"id":"CVE-2099-1001","description":"`+spelling[1]+`"}`)
+		o.run(0, "run")
+		o.wantRefs("open", "CVE-2099-1001")
+	}
+}
+
+func TestKeywordsAreReadAsTheyAreTyped(t *testing.T) {
+	t.Parallel()
+	fullWidth := func(word string) string { return strings.Map(func(r rune) rune { return r - '!' + '！' }, word) }
+	for _, tt := range []struct{ file, content, keyword, command, want string }{
+		{"feed.json", `{"cveMetadata":{"cveId":"CVE-2099-1001","state":"§"}}`, "rejected", "scope feed.json", "rejected"},
+		{"workspace/findings/one.md", "---\npriority: §\n---\n# One\n", "critical", "packet -f json -o -", `"critical"`},
+		{"workspace/.mantis_state.json", `{"vcs_info":{"vcs_type":"§","branch":"main"}}`, "git", "packet -f json -o -", "Git branch main"},
+		{
+			"scan.sarif", `{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"scan"}},"results":[{"level":"§","message":{"text":"x"}}]}]}`,
+			"error", "packet scan.sarif -f json -o -", `"severity":"high"`,
+		},
+		{"disclosures/one.md", "---\nrepo: acme/gateway\nchannel: email\nsubmitted_at: 2026-01-02\nstate: §\n---\n", "draft", "disclosures --json", `"state":"draft"`},
+	} {
+		for _, typed := range []string{tt.keyword, " " + strings.ToUpper(tt.keyword) + ". ", fullWidth(tt.keyword)} {
+			o := newOffice(t, "project: {name: gateway}")
+			o.write("workspace/findings/.keep", "")
+			o.write(tt.file, strings.ReplaceAll(tt.content, "§", typed))
+			wantText(t, o.run(0, strings.Fields(tt.command)...).stdout, tt.want)
+		}
+	}
+}
+
+func TestPendingRecordsAreReadAsTheyAreTyped(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "project: {name: gateway}")
+	o.run(0, "import", o.write("pending.jsonl", `{"id":"a","status":"Pending.","queued_at":"2026-01-02",`+
+		`"event":{"type":" ＰＲ ","repo":"acme/gateway","number":7,"title":"x","created_at":"2026-01-02 04:00:00+0100"},`+
+		`"assessment":{"verdict":"ａｃｃｅｐｔ","confidence":1}}`))
+	wantText(t, o.run(0, "show", "D-1", "--json").stdout, `"kind":"pr"`, `"opened":"2026-01-02T03:00:00Z"`, `"verdict":"accept"`)
+}
+
+func TestAdvisoriesNameTheirFixHoweverTheyWereSaved(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	fix := repo.Commit("Start", gittest.Files{"main.go": "package main\n"})
+	repo.Commit("Go on", gittest.Files{"more.go": "package main\n"})
+	for name, content := range map[string]string{
+		"old-mac.csv": "id,fix\rCVE-2099-1001,§\rCVE-2099-1002,none\r",
+		"pasted.md":   "## CVE-2099-1001\nFixed\u00a0in\u00a0§\u00a0today\n## CVE-2099-1002\n",
+		"page.html":   "<h2>CVE-2099-1001</h2>\n<p>Fixed&nbsp;in&nbsp;§&nbsp;today</p>\n<h2>CVE-2099-1002</h2>",
+	} {
+		o := newOffice(t, "project: {name: gateway}")
+		got := o.run(0, "fixes", "--repo", repo.Dir, "--json", "--vulns", o.write(name, strings.ReplaceAll(content, "§", fix))).stdout
+		wantText(t, got, "CVE-2099-1001 refers to this commit")
+		wantNoText(t, got, "CVE-2099-1002")
+	}
+}
+
+func TestStandardInputIsDecodedLikeAFile(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "project: {name: gateway}")
+	o.run(0, "import", o.write("report.md", "# A crash\n"))
+	o.stdin = "\xff\xfe\xe9\x00\r\x00\n\x00b\x00"
+	o.run(0, "note", "D-1", "-")
+	wantText(t, o.run(0, "show", "D-1", "--json").stdout, `"é\nb"`)
+}
