@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"docket/internal/cases"
+	"docket/internal/disclosure"
 	"docket/internal/intake"
 	"docket/internal/ledger"
 	"docket/internal/outbox"
@@ -192,19 +193,14 @@ func (d *Desk) Reject(ctx context.Context, who Person, name string) (Outcome, er
 		if err != nil {
 			return nil, err
 		}
-		if effects = proposed(effects); len(effects) == 0 && c.Suggestion == nil {
+		if len(proposed(effects)) == 0 && c.Suggestion == nil {
 			log, err := tx.Log(ctx, c.ID)
 			if err != nil {
 				return nil, err
 			}
 			return nil, nothingTo("reject", c, log)
 		}
-		for _, e := range effects {
-			if err := outbox.Discard(ctx, tx, e, who.Name); err != nil {
-				return nil, err
-			}
-		}
-		err = reload(ctx, tx, c)
+		err = outbox.Withdraw(ctx, tx, c, who.Name, func(*cases.Effect) bool { return true })
 		c.Suggestion = nil
 		return []cases.Event{{Actor: who.Name, Type: cases.EventRejected, Text: "the suggestion"}}, err
 	})
@@ -219,7 +215,7 @@ func (d *Desk) repliers() map[cases.Kind]replier {
 		cases.KindIssue:      intake.Reply,
 		cases.KindPR:         intake.Reply,
 		cases.KindReport:     report.Reply,
-		cases.KindDisclosure: replyToMaintainers,
+		cases.KindDisclosure: disclosure.Reply,
 	}
 }
 
@@ -237,9 +233,24 @@ func (d *Desk) Reply(ctx context.Context, who Person, name, text string) (Outcom
 		if !ok {
 			return nil, cases.Refuse("%s has nobody to reply to: \"docket note\" adds to its log", c.Label())
 		}
+		if err := refuseRepeat(ctx, tx, c, text); err != nil {
+			return nil, err
+		}
 		log, err := reply(ctx, tx, c, text, who.Name)
 		return append(log, cases.Event{Actor: who.Name, Type: cases.EventReplied, Text: text}), err
 	})
+}
+
+// refuseRepeat refuses a text that is still on its way. Whoever types it again after
+// a failure wants it posted once.
+func refuseRepeat(ctx context.Context, tx *ledger.Tx, c *cases.Case, text string) error {
+	effects, err := tx.EffectsOf(ctx, c.ID)
+	for _, e := range effects {
+		if e.Action.Text == text && e.State != cases.EffectProposed && !e.State.Settled() {
+			return cases.Refuse(`%s already has this: %s is %s, and "docket outbox send %[2]s" finishes it`, c.ID, e.ID, e.State)
+		}
+	}
+	return err
 }
 
 // act applies a person's word on a suggestion, and sends what it approved. The
@@ -265,14 +276,8 @@ func (d *Desk) act(ctx context.Context, who Person, name string, apply edit) (Ou
 
 // prepareSend checks that the person and the workspace may send, and cleans a person's text.
 func (d *Desk) prepareSend(ctx context.Context, who Person, text string) (string, error) {
-	if err := who.Require(cases.Triager); err != nil {
+	if err := d.requireSending(ctx, who); err != nil {
 		return "", err
-	}
-	if err := d.requireResumed(ctx); err != nil {
-		return "", err
-	}
-	if err := d.workspace.RequireTrust(); err != nil {
-		return "", &cases.RefusedError{Err: err}
 	}
 	if utf8.RuneCountInString(text) > maxReply {
 		return "", cases.Refuse("the text is over %d characters", maxReply)

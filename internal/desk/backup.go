@@ -65,6 +65,9 @@ func (d *Desk) requireResumed(ctx context.Context) error {
 
 // Resume lets a restored ledger send again, and sends what it then finds unsent.
 func (d *Desk) Resume(ctx context.Context, who Person) ([]*cases.Effect, error) {
+	if err := who.Require(cases.Admin); err != nil {
+		return nil, err
+	}
 	if err := d.workspace.RequireTrust(); err != nil {
 		return nil, &cases.RefusedError{Err: err}
 	}

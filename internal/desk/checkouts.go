@@ -86,11 +86,16 @@ func (cs *checkouts) open(ctx context.Context, name string) (*checkout, error) {
 }
 
 // Recall adds to the options of a check what the workspace knows of a clone: the
-// index of its history, and if it is the project's, its name and security fixes.
+// index of its history, and if it is the project's, its name, security fixes and
+// threat model.
 func (d *Desk) Recall(ctx context.Context, who Person, dir string, options claim.Options) claim.Options {
 	if dir == d.workspace.Root {
 		options.Project = cmp.Or(d.workspace.Project.Name, options.Project)
 		options.Fixes = d.knownFixes(ctx, who)
+		// A drafted model is not in git, where a check would look. One that cannot be read is left out.
+		if model, _ := d.ThreatModel(who); model != nil && options.ThreatModel == "" {
+			options.ThreatModel = model.Markdown
+		}
 	}
 	options.Index, options.Hidden = new(claim.Index), HiddenFolders(d.workspace, who, dir)
 	if d.rehearsal {

@@ -10,7 +10,6 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/config"
-	"docket/internal/ledger"
 )
 
 // A Health is how a check came out.
@@ -133,7 +132,7 @@ func (d *Desk) examineLedger(ctx context.Context) ([]Check, error) {
 	}
 	checks := []Check{{Topic: "ledger", Health: Fine, Text: fmt.Sprintf("%s; cases: %d, open: %d", database, tally.Count("", ""), tally.Count("", cases.Open))}}
 
-	sources, err := ledger.Sources.All(ctx, d.ledger.Reader)
+	sources, err := d.Standings(ctx, Person{PublicOnly: d.printsInPublic()})
 	if err != nil {
 		return checks, err
 	}

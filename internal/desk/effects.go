@@ -21,6 +21,17 @@ func (d *Desk) Send(ctx context.Context, who Person, opts outbox.Options) ([]*ca
 
 func (d *Desk) sends() bool { return d.workspace.Trusted && !d.rehearsal }
 
+// requireSending refuses a person, a workspace or a ledger that may not send.
+func (d *Desk) requireSending(ctx context.Context, who Person) error {
+	if err := who.Require(cases.Triager); err != nil {
+		return err
+	}
+	if err := d.workspace.RequireTrust(); err != nil {
+		return &cases.RefusedError{Err: err}
+	}
+	return d.requireResumed(ctx)
+}
+
 func (d *Desk) outbox() *outbox.Outbox {
 	return &outbox.Outbox{Ledger: d.ledger, Senders: d.senders(), Clearance: d.workspace.Confidential.Allow, Now: d.now}
 }
@@ -38,10 +49,7 @@ func (d *Desk) Outbox(ctx context.Context, who Person, all bool) ([]*cases.Effec
 // Release approves the given effects, whether proposed or given up on, and then
 // sends all that are approved.
 func (d *Desk) Release(ctx context.Context, who Person, ids []cases.EffectID) ([]*cases.Effect, error) {
-	if err := d.workspace.RequireTrust(); err != nil {
-		return nil, &cases.RefusedError{Err: err}
-	}
-	if err := d.requireResumed(ctx); err != nil {
+	if err := d.requireSending(ctx, who); err != nil {
 		return nil, err
 	}
 	if err := d.checkProposals(ctx, who, ids); err != nil {

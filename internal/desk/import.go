@@ -11,6 +11,9 @@ import (
 // recognises its content. One that fails is named in its reading, and the
 // others are still imported.
 func (d *Desk) Import(ctx context.Context, who Person, paths []string) ([]cases.Reading, error) {
+	if err := who.Require(cases.Triager); err != nil {
+		return nil, err
+	}
 	if err := CheckImports(paths); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package desk
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,7 +17,6 @@ import (
 	"docket/internal/config"
 	"docket/internal/github"
 	"docket/internal/ledger"
-	"docket/internal/outbox"
 	"docket/internal/report"
 )
 
@@ -89,9 +87,6 @@ func (d *Desk) takeAdvisoryEvent(ctx context.Context, tx *ledger.Tx, doc jsontex
 func (d *Desk) importReport(ctx context.Context, who Person, path string) (*cases.Reading, error) {
 	if !slices.Contains([]string{".eml", ".md", ".markdown", ".txt", ".text", ""}, strings.ToLower(filepath.Ext(path))) || isFolder(path) {
 		return nil, nil
-	}
-	if err := who.Require(cases.Triager); err != nil {
-		return nil, err
 	}
 	reading := &cases.Reading{Source: path, Account: "reading nothing"}
 	text, err := readReport(path)
@@ -205,17 +200,6 @@ func (d *Desk) proposeOnReport(ctx context.Context, who Person, name string, act
 		err := report.Propose(ctx, tx, c, action)
 		return []cases.Event{{Actor: who.Name, Type: cases.EventEffect, Text: "proposed " + string(action.Type)}}, err
 	})
-}
-
-// replyToMaintainers comments on the advisory of a report that we sent.
-func replyToMaintainers(ctx context.Context, tx *ledger.Tx, c *cases.Case, text string, by cases.Actor) ([]cases.Event, error) {
-	repo, err := github.ParseRepo(c.Disclosure.Repo)
-	if err != nil || c.Disclosure.GHSA == "" {
-		return nil, cases.Refuse("%s has no advisory on GitHub to comment on: write to its maintainers yourself", c.Label())
-	}
-	e := outbox.AdvisoryComment(c, repo, "disclosure-reply:"+rand.Text(), text)
-	e.ApprovedBy = by
-	return nil, tx.Propose(ctx, e)
 }
 
 // ProbeReports finds out whether the workspace's token is shown the private reports

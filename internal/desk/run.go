@@ -105,6 +105,9 @@ func (d *Desk) runJob(ctx context.Context, job job, p *pass) error {
 // report adds the reading of a source to the summary and to the source's standing.
 func (d *Desk) report(ctx context.Context, p *pass, reading cases.Reading) error {
 	reading.Error = redact.Secrets(reading.Error)
+	for i, problem := range reading.Problems {
+		reading.Problems[i] = redact.Secrets(problem)
+	}
 	p.summary.Readings = append(p.summary.Readings, reading)
 	return d.ledger.Update(ctx, func(tx *ledger.Tx) error { return tx.RecordReading(ctx, reading) })
 }

@@ -2,6 +2,7 @@ package disclosure
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"time"
@@ -43,8 +44,8 @@ func Reminder(d *cases.Disclosure, zone *time.Location, now time.Time) string {
 // have overtaken.
 func (t *Tracker) tendReminders(ctx context.Context, tx *ledger.Tx, s *Status, c *cases.Case) error {
 	if s.before != nil && s.sight != failed {
-		stale := func(e *cases.Effect) bool { return !strings.HasPrefix(e.Key, t.keyOfReminder(c)) }
-		if err := withdrawReminders(ctx, tx, c, stale); err != nil {
+		stale := func(e *cases.Effect) bool { return isReminder(e) && !strings.HasPrefix(e.Key, t.keyOfReminder(c)) }
+		if err := outbox.Withdraw(ctx, tx, c, cases.Docket, stale); err != nil {
 			return err
 		}
 	}
@@ -60,29 +61,24 @@ func Follow(ctx context.Context, tx *ledger.Tx, c *cases.Case) error {
 	if c.Disclosure == nil || c.State != cases.Closed {
 		return nil
 	}
-	if err := withdrawReminders(ctx, tx, c, func(*cases.Effect) bool { return true }); err != nil {
-		return err
-	}
-	current, err := tx.Case(ctx, c.ID) // its log may have grown
-	if err == nil {
-		*c = *current
-	}
-	return err
+	return outbox.Withdraw(ctx, tx, c, cases.Docket, isReminder)
 }
 
-func withdrawReminders(ctx context.Context, tx *ledger.Tx, c *cases.Case, stale func(*cases.Effect) bool) error {
-	effects, err := tx.EffectsOf(ctx, c.ID)
-	if err != nil {
-		return err
+func isReminder(e *cases.Effect) bool { return strings.HasPrefix(e.Key, reminderKey) }
+
+// Reply stores the effect that posts a person's own text on the advisory of a report
+// that we sent. It takes the place of a drafted reminder.
+func Reply(ctx context.Context, tx *ledger.Tx, c *cases.Case, text string, by cases.Actor) ([]cases.Event, error) {
+	repo, err := github.ParseRepo(c.Disclosure.Repo)
+	if err != nil || c.Disclosure.GHSA == "" {
+		return nil, cases.Refuse("%s has no advisory on GitHub to comment on: write to its maintainers yourself", c.Label())
 	}
-	for _, e := range effects {
-		if strings.HasPrefix(e.Key, reminderKey) && e.State == cases.EffectProposed && stale(e) {
-			if err := outbox.Discard(ctx, tx, e, cases.Docket); err != nil {
-				return err
-			}
-		}
+	if err := outbox.Withdraw(ctx, tx, c, by, isReminder); err != nil {
+		return nil, err
 	}
-	return nil
+	e := outbox.AdvisoryComment(c, repo, "disclosure-reply:"+rand.Text(), text)
+	e.ApprovedBy = by
+	return nil, tx.Propose(ctx, e)
 }
 
 // keyOfReminder changes with all that a reminder's text rests on.
@@ -115,7 +111,7 @@ func (t *Tracker) Remind(ctx context.Context, c *cases.Case) (reminder *cases.Ef
 			return err
 		}
 		for _, e := range effects {
-			if strings.HasPrefix(e.Key, reminderKey) && !e.State.Settled() {
+			if isReminder(e) && !e.State.Settled() {
 				reminder = e
 				return nil
 			}

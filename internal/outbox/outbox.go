@@ -160,7 +160,8 @@ func (o *Outbox) attempt(ctx context.Context, sender Sender, id cases.EffectID) 
 	var before cases.Effect
 	var origin ledger.Origin
 	err = o.Ledger.Update(ctx, func(tx *ledger.Tx) error {
-		if e, err = tx.Effect(ctx, id, false); err != nil || e.State.Settled() {
+		// It may have been discarded since it was listed, and even proposed anew.
+		if e, err = tx.Effect(ctx, id, false); err != nil || e.State.Settled() || e.State == cases.EffectProposed {
 			return err
 		}
 		if origin, err = tx.Origin(ctx); err != nil {
@@ -171,7 +172,7 @@ func (o *Outbox) attempt(ctx context.Context, sender Sender, id cases.EffectID) 
 		e.Attempts++
 		return tx.SaveEffect(ctx, e)
 	})
-	if err != nil || e.State.Settled() {
+	if err != nil || e.State != cases.EffectSending {
 		return e, err
 	}
 
@@ -183,7 +184,11 @@ func (o *Outbox) attempt(ctx context.Context, sender Sender, id cases.EffectID) 
 		}
 	}
 	inDoubt := abandoned || before.State == cases.EffectUnknown
-	result, sendErr := o.deliver(ctx, sender, e, inDoubt, origin.Restored())
+	result, sendErr := o.deliver(ctx, sender, e, inDoubt, origin.Restored() || before.Attempts > 0)
+	if sendErr != nil && ctx.Err() != nil && asSendError(sendErr).MaybeApplied {
+		// Its request may still be on its way, so it is left as a kill would leave it.
+		return e, ctx.Err()
+	}
 	o.conclude(e, result, sendErr)
 	// What happened outside is recorded even if the caller has given up.
 	ctx = context.WithoutCancel(ctx)
@@ -208,15 +213,15 @@ func (o *Outbox) letLand(ctx context.Context, sender Sender, e *cases.Effect) er
 	}
 }
 
-// deliver looks before it sends if an earlier attempt is in doubt. A restored
-// ledger looks wherever it can, since it may come to propose anew what the
-// original sent after the backup.
-func (o *Outbox) deliver(ctx context.Context, sender Sender, e *cases.Effect, inDoubt, restored bool) (string, error) {
+// deliver looks before it sends if the last attempt is in doubt. If it is wary, it
+// looks wherever it can: an earlier attempt may have landed late, and a restored
+// ledger may come to propose anew what the original sent after the backup.
+func (o *Outbox) deliver(ctx context.Context, sender Sender, e *cases.Effect, inDoubt, wary bool) (string, error) {
 	if to := sender.Destination(e); !o.Clearance.Permits(e.Confidential, to) {
 		err := fmt.Errorf("its text is confidential, and confidential.allow does not list %s", to)
 		return "", &SendError{Err: err, Permanent: true, MaybeApplied: inDoubt}
 	}
-	if inDoubt || restored {
+	if inDoubt || wary {
 		result, found, err := sender.Find(ctx, e)
 		if unverifiable := errors.Is(err, ErrUnverifiable); err != nil && (inDoubt || !unverifiable) {
 			return "", &SendError{Err: err, MaybeApplied: inDoubt, Permanent: unverifiable}

@@ -72,3 +72,34 @@ func TestASenderThatLostItsLockKeepsItsFailureToItself(t *testing.T) {
 		t.Errorf("what was sent is %s again", e.State)
 	}
 }
+
+func TestAnInterruptedSendGetsTimeToLand(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, interrupt := context.WithCancel(t.Context())
+		l, sends := ledgertest.SQLite(t, time.Now), 0
+		to := &destination{visibleFrom: time.Now().Add(5 * time.Second), send: func() error {
+			sends++
+			interrupt()
+			return ctx.Err()
+		}}
+		store(t, l, cases.EffectApproved, 0)
+		box := outbox.Outbox{Ledger: l, Now: time.Now, Senders: map[cases.ActionType]outbox.Sender{cases.ActionComment: to}}
+		if _, err := box.Flush(ctx, outbox.Options{}); !errors.Is(err, context.Canceled) {
+			t.Errorf("the interrupted flush ended with %v", err)
+		}
+		tried, err := box.Flush(t.Context(), outbox.Options{})
+		if err != nil || len(tried) != 1 || tried[0].State != cases.EffectSent || sends != 1 {
+			t.Errorf("the next flush gave %v, %v, after %d sends in all", tried, err, sends)
+		}
+	})
+}
+
+func TestAnEffectThatWasTriedBeforeIsLookedForFirst(t *testing.T) {
+	l := ledgertest.SQLite(t, time.Now)
+	to := &destination{visibleFrom: time.Now(), send: func() error { t.Error("it was sent again"); return nil }}
+	store(t, l, cases.EffectApproved, 1) // by a person, after its outcome was unknown
+	box := outbox.Outbox{Ledger: l, Now: time.Now, Senders: map[cases.ActionType]outbox.Sender{cases.ActionComment: to}}
+	if tried, err := box.Flush(t.Context(), outbox.Options{}); err != nil || len(tried) != 1 || tried[0].State != cases.EffectSent {
+		t.Errorf("the flush gave %v, %v", tried, err)
+	}
+}

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"docket/internal/cases"
@@ -35,6 +36,29 @@ func Discard(ctx context.Context, tx *ledger.Tx, e *cases.Effect, by cases.Actor
 		return err
 	}
 	return note(ctx, tx, e, by, "discarded")
+}
+
+// Withdraw discards the proposed effects of a saved case for which stale returns
+// true. That adds to the case's log, so it then reads c again.
+func Withdraw(ctx context.Context, tx *ledger.Tx, c *cases.Case, by cases.Actor, stale func(*cases.Effect) bool) error {
+	effects, err := tx.EffectsOf(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	effects = slices.DeleteFunc(effects, func(e *cases.Effect) bool { return e.State != cases.EffectProposed || !stale(e) })
+	if len(effects) == 0 {
+		return nil
+	}
+	for _, e := range effects {
+		if err := Discard(ctx, tx, e, by); err != nil {
+			return err
+		}
+	}
+	current, err := tx.Case(ctx, c.ID)
+	if err == nil {
+		*c = *current
+	}
+	return err
 }
 
 func reviewable(e *cases.Effect) error {

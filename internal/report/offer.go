@@ -26,7 +26,7 @@ func Follow(ctx context.Context, tx *ledger.Tx, c *cases.Case) error {
 	if c.Decision != nil {
 		key = offerKey + cases.Fingerprint(c.Ref, c.Decision.Disposition.String(), c.Decision.At.UTC().Format("2006-01-02T15:04:05.000")) + ":"
 	}
-	err := withdraw(ctx, tx, c, func(e *cases.Effect) bool {
+	err := outbox.Withdraw(ctx, tx, c, cases.Docket, func(e *cases.Effect) bool {
 		outdated := strings.HasPrefix(e.Key, offerKey) && (key == "" || !strings.HasPrefix(e.Key, key))
 		return outdated || obstacle(c.Report, e.Action.Type) != ""
 	})
@@ -43,28 +43,6 @@ func Follow(ctx context.Context, tx *ledger.Tx, c *cases.Case) error {
 				return err
 			}
 		}
-	}
-	return nil
-}
-
-// withdraw discards some proposed effects of a case, and reads the case again.
-func withdraw(ctx context.Context, tx *ledger.Tx, c *cases.Case, stale func(*cases.Effect) bool) error {
-	effects, err := tx.EffectsOf(ctx, c.ID)
-	if err != nil {
-		return err
-	}
-	for _, e := range effects {
-		if e.State != cases.EffectProposed || !stale(e) {
-			continue
-		}
-		if err := outbox.Discard(ctx, tx, e, cases.Docket); err != nil {
-			return err
-		}
-		current, err := tx.Case(ctx, c.ID)
-		if err != nil {
-			return err
-		}
-		*c = *current
 	}
 	return nil
 }
@@ -140,7 +118,7 @@ func Propose(ctx context.Context, tx *ledger.Tx, c *cases.Case, action cases.Act
 		return cases.Refuse("%s cannot take %s: %s", c.Label(), action.Type, why)
 	}
 	restages := func(t cases.ActionType) bool { return t == cases.ActionAcceptReport || t == cases.ActionCloseReport }
-	err := withdraw(ctx, tx, c, func(e *cases.Effect) bool {
+	err := outbox.Withdraw(ctx, tx, c, cases.Docket, func(e *cases.Effect) bool {
 		return e.Action.Type == action.Type || (restages(action.Type) && (restages(e.Action.Type) || strings.HasPrefix(e.Key, offerKey)))
 	})
 	if err != nil {
@@ -155,7 +133,7 @@ func Reply(ctx context.Context, tx *ledger.Tx, c *cases.Case, text string, by ca
 	if err := requireAdvisory(c); err != nil {
 		return nil, err
 	}
-	if err := withdraw(ctx, tx, c, func(e *cases.Effect) bool { return e.Action.Type == cases.ActionAdvisoryComment }); err != nil {
+	if err := outbox.Withdraw(ctx, tx, c, cases.Docket, func(e *cases.Effect) bool { return e.Action.Type == cases.ActionAdvisoryComment }); err != nil {
 		return nil, err
 	}
 	e := effectOf(c, "report:reply:"+rand.Text(), cases.Action{Type: cases.ActionAdvisoryComment, Text: text})
