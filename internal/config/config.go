@@ -65,12 +65,17 @@ func (p *Project) complete(src *source) error {
 	if p.Repo == "" {
 		return nil
 	}
-	repo, err := ParseRepo(strings.TrimPrefix(strings.TrimSpace(p.Repo), "https://github.com/"))
+	repo, err := ParseRepo(withoutSite(p.Repo))
 	if err != nil {
 		return src.fault("project.repo", err)
 	}
 	p.Repo = repo
 	return nil
+}
+
+// withoutSite lets a repository be written as its web address.
+func withoutSite(repo string) string {
+	return strings.TrimPrefix(strings.TrimSpace(repo), "https://github.com/")
 }
 
 // ParseRepo returns the "owner/name" in path, which may have slashes around it

@@ -17,8 +17,6 @@ type Env struct {
 	WebhookSecret   Secret
 	DatabaseURL     Secret // "" means SQLite
 	NVDKey          Secret
-	AnthropicKey    Secret
-	OpenAIKey       Secret
 	StepSummary     string // the file of a GitHub Actions step summary, or ""
 	CI              bool
 	User            string // who decisions are recorded under; never empty
@@ -33,8 +31,6 @@ func readEnv(getenv func(string) string) (Env, error) {
 		WebhookSecret: Secret(cmp.Or(get("DOCKET_WEBHOOK_SECRET"), get("CLAGENTIC_TRIAGE_WEBHOOK_SECRET"))),
 		DatabaseURL:   Secret(get("DOCKET_DATABASE_URL")),
 		NVDKey:        Secret(get("NVD_API_KEY")),
-		AnthropicKey:  Secret(get("ANTHROPIC_API_KEY")),
-		OpenAIKey:     Secret(get("OPENAI_API_KEY")),
 		StepSummary:   get("GITHUB_STEP_SUMMARY"),
 		CI:            isOn(get("CI")) || isOn(get("GITHUB_ACTIONS")),
 		User:          cmp.Or(get("DOCKET_USER"), get("USER"), get("LOGNAME")),

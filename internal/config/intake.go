@@ -128,7 +128,7 @@ func (in *Intake) completeRepos(src *source) error {
 		return nil
 	}
 	for i, name := range written {
-		name = strings.TrimPrefix(strings.TrimSpace(name), "https://github.com/")
+		name = withoutSite(name)
 		if in.Org != "" && !strings.Contains(name, "/") {
 			name = in.Org + "/" + name
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,6 +21,10 @@ const (
 	RunnerRouter    Runner = "clagentic-router"
 )
 
+func isRunner(name string) bool {
+	return slices.Contains([]Runner{RunnerAnthropic, RunnerOpenAI, RunnerClaudeCLI, RunnerRouter}, Runner(name))
+}
+
 // LLM configures the model. Without a runner there is none.
 type LLM struct {
 	Runner Runner `yaml:"runner"`
@@ -33,7 +38,7 @@ type LLM struct {
 	Timeout     time.Duration `yaml:"timeout"`
 	Concurrency int           `yaml:"concurrency"`
 	DailyTokens int           `yaml:"daily_tokens"` // 0 is no limit
-	// SecondOpinion asks the model about the scope of each open CVE case.
+	// SecondOpinion asks the model about the scope of each open CVE case and report.
 	SecondOpinion bool `yaml:"second_opinion"`
 }
 

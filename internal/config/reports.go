@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -39,9 +38,9 @@ func (r *Reports) complete(src *source) error {
 	written := r.Repos
 	r.Repos = nil
 	for i, name := range written {
-		repo, err := ParseRepo(strings.TrimPrefix(strings.TrimSpace(name), "https://github.com/"))
+		repo, err := ParseRepo(withoutSite(name))
 		if err != nil {
-			return src.fault("reports.repos["+strconv.Itoa(i)+"]", err)
+			return src.fault(item("reports.repos", i), err)
 		}
 		if !r.Watches(repo) {
 			r.Repos = append(r.Repos, repo)

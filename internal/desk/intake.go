@@ -7,7 +7,6 @@ import (
 	"docket/internal/cases"
 	"docket/internal/intake"
 	"docket/internal/ledger"
-	"docket/internal/outbox"
 )
 
 func (d *Desk) intake() *intake.Intake {
@@ -18,25 +17,26 @@ func (d *Desk) intakeInterval() time.Duration {
 	return time.Duration(d.workspace.Intake.PollIntervalSeconds) * time.Second
 }
 
-// pollIntake reads the watched repositories and assesses what changed. It also
-// gets the second opinions, which follow the watch and need the same model.
+func (d *Desk) handlers() intake.Handlers {
+	return intake.Handlers{Workspace: d.workspace, HTTP: d.http, Now: d.now}
+}
+
+// pollIntake reads the watched repositories and assesses what changed.
 func (d *Desk) pollIntake(ctx context.Context, p *pass) error {
-	if d.workspace.Intake.Enabled() {
-		readings, taken, err := d.intake().Poll(ctx, p.Since)
-		if err != nil {
-			return err
-		}
-		p.filtered, p.reopened = append(p.filtered, taken.Filtered...), append(p.reopened, taken.Reopened...)
-		for _, reading := range readings {
-			if err := d.report(ctx, p, reading); err != nil {
-				return err
-			}
-		}
-		if err := d.assess(ctx, p, intake.AssessOptions{Progress: p.Progress}); err != nil {
+	if !d.workspace.Intake.Enabled() {
+		return nil
+	}
+	readings, taken, err := d.intake().Poll(ctx, p.Since)
+	if err != nil {
+		return err
+	}
+	p.filtered, p.reopened = append(p.filtered, taken.Filtered...), append(p.reopened, taken.Reopened...)
+	for _, reading := range readings {
+		if err := d.report(ctx, p, reading); err != nil {
 			return err
 		}
 	}
-	return d.getSecondOpinions(ctx, p)
+	return d.assess(ctx, p, intake.AssessOptions{Progress: p.Progress})
 }
 
 // takeEvents makes or updates cases, without a network call. Replayed and late
@@ -54,16 +54,6 @@ func (d *Desk) assess(ctx context.Context, p *pass, opts intake.AssessOptions) e
 		return err
 	}
 	return d.report(ctx, p, *reading)
-}
-
-func (d *Desk) intakeSenders() map[cases.ActionType]outbox.Sender {
-	reviews := intake.ReviewSender{GitHub: d.github}
-	return map[cases.ActionType]outbox.Sender{
-		cases.ActionApprovePull:    reviews,
-		cases.ActionRequestChanges: reviews,
-		cases.ActionDispatch:       handlerSender{d, d.workspace.Intake.Dispatchers},
-		cases.ActionIntakeHook:     handlerSender{d, d.workspace.Intake.Hooks},
-	}
 }
 
 func (d *Desk) importPending(ctx context.Context, who Person, path string) (*cases.Reading, error) {

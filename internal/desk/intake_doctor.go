@@ -9,6 +9,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/github"
+	"docket/internal/intake"
 )
 
 // TokenWarning is the start-up check of the GitHub token. It says what is wrong
@@ -53,7 +54,7 @@ func (d *Desk) examineIntake(ctx context.Context) []Check {
 		}
 		checks = append(checks, check)
 		for _, h := range slices.Concat(settings.Dispatchers, settings.Hooks) {
-			if _, err := d.handler(h); err != nil {
+			if err := d.handlers().Check(h); err != nil {
 				checks = append(checks, Check{Topic: "intake " + h.Name, Health: Fault, Text: err.Error()})
 			}
 		}
@@ -62,11 +63,11 @@ func (d *Desk) examineIntake(ctx context.Context) []Check {
 }
 
 func (d *Desk) examineModel() []Check {
-	model := d.model()
-	if model == nil {
+	settings := d.workspace.LLM
+	if settings.Runner == "" {
 		return nil
 	}
-	settings := d.workspace.LLM
+	model := intake.NewModel(d.workspace, d.ledger, d.http)
 	check := Check{Topic: "model", Health: Fine, Text: string(settings.Runner) + " at " + model.Client.Address()}
 	if settings.Runner == config.RunnerClaudeCLI {
 		if _, err := d.workspace.Program(settings.Program); err != nil {

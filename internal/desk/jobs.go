@@ -7,6 +7,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/disclosure"
+	"docket/internal/intake"
 	"docket/internal/ledger"
 	"docket/internal/outbox"
 	"docket/internal/report"
@@ -30,6 +31,7 @@ func (d *Desk) jobs() []job {
 		{"findings", 10 * time.Minute, d.readFindings},
 		{historySource, 10 * time.Minute, d.followHistory},
 		{reportJob, 5 * time.Minute, d.pollReports}, // after history, on which its briefs draw
+		{"opinions", time.Minute, d.getSecondOpinions},
 		{"notify", time.Minute, d.notify},
 	}
 }
@@ -50,7 +52,7 @@ func (d *Desk) followers() []follower {
 func (d *Desk) senders() map[cases.ActionType]outbox.Sender {
 	senders := map[cases.ActionType]outbox.Sender{}
 	maps.Copy(senders, outbox.IssueSenders(d.github))
-	maps.Copy(senders, d.intakeSenders())
+	maps.Copy(senders, intake.Senders(d.github, d.handlers()))
 	maps.Copy(senders, d.disclosureSenders())
 	maps.Copy(senders, d.reports().Senders()) // its commenter wraps the disclosures'
 	maps.Copy(senders, d.notifySenders())

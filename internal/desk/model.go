@@ -1,41 +1,21 @@
 package desk
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	"docket/internal/cases"
 	"docket/internal/intake"
-	"docket/internal/llm"
-	"docket/internal/notify"
-	"docket/internal/scope"
-	"docket/internal/yamlfile"
 )
 
-// model returns the configured model, or nil if there is none or it must not be called.
+// model returns the configured model, or nil if there is none or the desk sends nothing.
 func (d *Desk) model() *intake.Model {
-	w := d.workspace
-	if w.LLM.Runner == "" || d.rehearsal {
+	if d.workspace.LLM.Runner == "" || !d.sends() {
 		return nil
 	}
-	client := &llm.Client{Settings: w.LLM, HTTP: d.http, Exec: d.runModelProgram}
-	if w.LLM.APIKeyEnv != "" {
-		client.Key = w.Env.Lookup(w.LLM.APIKeyEnv)
-	}
-	return &intake.Model{Client: client, Ledger: d.ledger, Clearance: w.Confidential.Allow}
-}
-
-// runModelProgram passes on no credential: the program signs in by its own files.
-func (d *Desk) runModelProgram(ctx context.Context, dir string, args []string, input []byte) ([]byte, error) {
-	w := d.workspace
-	path, err := w.Program(w.LLM.Program)
-	if err != nil {
-		return nil, &llm.Error{Cause: llm.Misconfigured, Message: err.Error()}
-	}
-	env := notify.Environment(w.Env.Lookup, "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME")
-	return notify.Program{Path: path, Args: args, Dir: dir, Env: env, Timeout: w.LLM.Timeout}.Run(ctx, input)
+	return intake.NewModel(d.workspace, d.ledger, d.http)
 }
 
 // ModelUse sums up the use of models by day, oldest first.
@@ -54,40 +34,46 @@ func (d *Desk) getSecondOpinions(ctx context.Context, p *pass) error {
 	if model == nil || !d.workspace.LLM.SecondOpinion {
 		return nil
 	}
-	description, err := d.describeScope()
-	if err != nil {
-		return err
-	}
-	reading, err := model.SecondOpinions(ctx, description)
+	reading, err := model.SecondOpinions(ctx, d.workspace.Project, d.workspace.Watch)
 	if err != nil || reading == nil {
 		return err
 	}
 	return d.report(ctx, p, *reading)
 }
 
-// describeScope gives the watch's scope in the words of its profile.
-func (d *Desk) describeScope() (_ string, err error) {
-	w := d.workspace
-	source, builtin := scope.Source(w.Watch.Profile)
-	if !builtin {
-		if source, err = yamlfile.ReadFile(w.Watch.Profile); err != nil {
-			return "", err
+// A ModelUsage sums up the recent calls of models.
+type ModelUsage struct {
+	// Name is the configured model, or "".
+	Name string
+	// Periods end today. There are none if no model was called in the longest.
+	Periods []ModelPeriod
+	// Withheld is set if the totals may count confidential cases, and the person
+	// may not know of those.
+	Withheld bool
+}
+
+// A ModelPeriod sums up the calls of so many days.
+type ModelPeriod struct{ Days, Calls, Failed, Tokens int }
+
+// ModelUsage sums up the calls of today, and of the last 7 and 30 days.
+func (d *Desk) ModelUsage(ctx context.Context, who Person) (ModelUsage, error) {
+	llm := d.workspace.LLM
+	usage := ModelUsage{Name: cmp.Or(llm.Model, string(llm.Runner))}
+	if who.PublicOnly && d.workspace.Confidential.Allow.Permits(true, cases.Destination(llm.Runner)) {
+		usage.Withheld = true
+		return usage, nil
+	}
+	days, err := d.ModelUse(ctx)
+	periods := []ModelPeriod{{Days: 1}, {Days: 7}, {Days: 30}}
+	for i := range periods {
+		p := &periods[i]
+		first := d.now().UTC().AddDate(0, 0, 1-p.Days).Format(time.DateOnly)
+		for _, day := range days {
+			if day.Date >= first {
+				p.Calls, p.Failed, p.Tokens = p.Calls+day.Calls, p.Failed+day.Failed, p.Tokens+day.Tokens
+				usage.Periods = periods
+			}
 		}
 	}
-	var profile struct {
-		Description string
-		In, Out     []struct{ Name, Description string }
-	}
-	if err := yamlfile.DecodeLoose(w.Watch.Profile, source, &profile); err != nil {
-		return "", err
-	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "Project: %s\nKeywords: %s\n%s\n", w.Project.Name, strings.Join(w.Watch.Keywords, ", "), profile.Description)
-	for _, shape := range profile.In {
-		fmt.Fprintf(&b, "In scope: %s (%s)\n", shape.Name, shape.Description)
-	}
-	for _, shape := range profile.Out {
-		fmt.Fprintf(&b, "Out of scope: %s (%s)\n", shape.Name, shape.Description)
-	}
-	return b.String(), nil
+	return usage, err
 }

@@ -1,7 +1,6 @@
 package desk
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -149,41 +148,4 @@ func sumUp(from time.Time, waits []time.Duration) Responses {
 		r.Median = (waits[(n-1)/2] + waits[n/2]) / 2
 	}
 	return r
-}
-
-// A ModelUsage sums up the recent calls of models.
-type ModelUsage struct {
-	// Name is the configured model, or "".
-	Name string
-	// Periods end today. There are none if no model was called in the longest.
-	Periods []ModelPeriod
-	// Withheld is set if the totals may count confidential cases, and the person
-	// may not know of those.
-	Withheld bool
-}
-
-// A ModelPeriod sums up the calls of so many days.
-type ModelPeriod struct{ Days, Calls, Failed, Tokens int }
-
-// ModelUsage sums up the calls of today, and of the last 7 and 30 days.
-func (d *Desk) ModelUsage(ctx context.Context, who Person) (ModelUsage, error) {
-	llm := d.workspace.LLM
-	usage := ModelUsage{Name: cmp.Or(llm.Model, string(llm.Runner))}
-	if who.PublicOnly && d.workspace.Confidential.Allow.Permits(true, cases.Destination(llm.Runner)) {
-		usage.Withheld = true
-		return usage, nil
-	}
-	days, err := d.ModelUse(ctx)
-	periods := []ModelPeriod{{Days: 1}, {Days: 7}, {Days: 30}}
-	for i := range periods {
-		p := &periods[i]
-		first := d.now().UTC().AddDate(0, 0, 1-p.Days).Format(time.DateOnly)
-		for _, day := range days {
-			if day.Date >= first {
-				p.Calls, p.Failed, p.Tokens = p.Calls+day.Calls, p.Failed+day.Failed, p.Tokens+day.Tokens
-				usage.Periods = periods
-			}
-		}
-	}
-	return usage, err
 }

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/ledger"
 	"docket/internal/llm"
+	"docket/internal/notify"
 )
 
 // ErrBudget reports that today's tokens are used up.
@@ -22,6 +24,24 @@ type Model struct {
 	Client    *llm.Client
 	Ledger    *ledger.Ledger
 	Clearance cases.Clearance
+}
+
+// NewModel returns the model of a workspace that configures one.
+func NewModel(w *config.Workspace, l *ledger.Ledger, httpClient *http.Client) *Model {
+	// The program gets no credential: it signs in by its own files.
+	run := func(ctx context.Context, dir string, args []string, input []byte) ([]byte, error) {
+		path, err := w.Program(w.LLM.Program)
+		if err != nil {
+			return nil, &llm.Error{Cause: llm.Misconfigured, Message: err.Error()}
+		}
+		env := notify.Environment(w.Env.Lookup, "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME")
+		return notify.Program{Path: path, Args: args, Dir: dir, Env: env, Timeout: w.LLM.Timeout}.Run(ctx, input)
+	}
+	client := &llm.Client{Settings: w.LLM, HTTP: httpClient, Exec: run}
+	if w.LLM.APIKeyEnv != "" {
+		client.Key = w.Env.Lookup(w.LLM.APIKeyEnv)
+	}
+	return &Model{Client: client, Ledger: l, Clearance: w.Confidential.Allow}
 }
 
 // A Purpose says why a model was asked.
@@ -88,6 +108,10 @@ func (m *Model) Ask(ctx context.Context, c *cases.Case, purpose Purpose, prompt 
 	answer, askErr := m.Client.Ask(ctx, prompt)
 	if err := m.settle(context.WithoutCancel(ctx), name, call, answer.Tokens, askErr); err != nil {
 		return llm.Answer{}, err
+	}
+	if failure, ok := errors.AsType[*llm.Error](askErr); ok && c.Confidential {
+		// A runner's message may quote the prompt, and errors reach logs.
+		askErr = &llm.Error{Cause: failure.Cause, Message: `the call about ` + c.ID.String() + ` failed: "docket models today" says why`}
 	}
 	answer.Model = clean(answer.Model, 100)
 	return answer, askErr

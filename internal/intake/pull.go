@@ -16,14 +16,12 @@ type reviewParams struct {
 	Commit string `json:"commit"`
 }
 
-// A ReviewSender submits reviews of pull requests.
-type ReviewSender struct{ GitHub *github.Client }
+// A reviewSender submits reviews of pull requests.
+type reviewSender struct{ client *github.Client }
 
-// Destination implements [outbox.Sender].
-func (ReviewSender) Destination(*cases.Effect) cases.Destination { return cases.ToGitHubIssues }
+func (reviewSender) Destination(*cases.Effect) cases.Destination { return cases.ToGitHubIssues }
 
-// Send implements [outbox.Sender].
-func (s ReviewSender) Send(ctx context.Context, e *cases.Effect) (string, error) {
+func (s reviewSender) Send(ctx context.Context, e *cases.Effect) (string, error) {
 	var params reviewParams
 	repo, number, err := github.ParseRef(e.Action.Target)
 	if err == nil {
@@ -36,21 +34,21 @@ func (s ReviewSender) Send(ctx context.Context, e *cases.Effect) (string, error)
 	if e.Action.Type == cases.ActionApprovePull {
 		event = github.Approve
 	}
-	review, err := s.GitHub.CreateReview(ctx, repo, number, github.NewReview{Event: event, Body: outbox.MarkedText(e), Commit: params.Commit})
+	review, err := s.client.CreateReview(ctx, repo, number, github.NewReview{Event: event, Body: outbox.MarkedText(e), Commit: params.Commit})
 	return review.URL, outbox.FromGitHub(err)
 }
 
 // Find looks for the effect's marker in our own account's reviews.
-func (s ReviewSender) Find(ctx context.Context, e *cases.Effect) (string, bool, error) {
+func (s reviewSender) Find(ctx context.Context, e *cases.Effect) (string, bool, error) {
 	repo, number, err := github.ParseRef(e.Action.Target)
 	if err != nil {
 		return "", false, err
 	}
-	account, err := s.GitHub.Account(ctx)
+	account, err := s.client.Account(ctx)
 	if err != nil {
 		return "", false, err
 	}
-	for review, err := range s.GitHub.Reviews(ctx, repo, number) {
+	for review, err := range s.client.Reviews(ctx, repo, number) {
 		if err != nil || (account.Wrote(review.Author) && strings.Contains(review.Body, e.Marker())) {
 			return review.URL, err == nil, err
 		}

@@ -1,4 +1,4 @@
-package desk
+package intake
 
 import (
 	"context"
@@ -12,15 +12,40 @@ import (
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/escape"
+	"docket/internal/github"
+	"docket/internal/ledger"
 	"docket/internal/notify"
 	"docket/internal/outbox"
 	"docket/internal/redact"
 )
 
+// Handlers reaches the dispatchers and the hooks of a workspace.
+type Handlers struct {
+	Workspace *config.Workspace
+	HTTP      *http.Client
+	Now       ledger.Clock
+}
+
+// Senders returns the senders of the actions that triage adds to those on issues.
+func Senders(client *github.Client, hs Handlers) map[cases.ActionType]outbox.Sender {
+	return map[cases.ActionType]outbox.Sender{
+		cases.ActionApprovePull:    reviewSender{client},
+		cases.ActionRequestChanges: reviewSender{client},
+		cases.ActionDispatch:       handlerSender{hs, hs.Workspace.Intake.Dispatchers},
+		cases.ActionIntakeHook:     handlerSender{hs, hs.Workspace.Intake.Hooks},
+	}
+}
+
+// Check says why a handler cannot be called, without calling it.
+func (hs Handlers) Check(h config.Handler) error {
+	_, err := hs.open(h)
+	return err
+}
+
 // A handlerSender delivers to the dispatchers, or to the hooks, of the intake.
 type handlerSender struct {
-	desk     *Desk
-	handlers []config.Handler
+	Handlers
+	listed []config.Handler
 }
 
 func (handlerSender) Destination(e *cases.Effect) cases.Destination {
@@ -37,17 +62,17 @@ func (handlerSender) Find(_ context.Context, e *cases.Effect) (string, bool, err
 }
 
 func (s handlerSender) Send(ctx context.Context, e *cases.Effect) (string, error) {
-	i := slices.IndexFunc(s.handlers, func(h config.Handler) bool { return h.Name == e.Action.Target })
+	i := slices.IndexFunc(s.listed, func(h config.Handler) bool { return h.Name == e.Action.Target })
 	if i < 0 {
 		return "", &outbox.SendError{Err: fmt.Errorf("%s is no longer configured", e.Action.Target), Permanent: true}
 	}
-	deliver, err := s.desk.handler(s.handlers[i])
+	deliver, err := s.open(s.listed[i])
 	if err != nil {
 		return "", &outbox.SendError{Err: err}
 	}
 	answer, err := deliver(ctx, notify.Delivery{Event: string(e.Action.Type), Key: e.Key, Body: e.Action.Params})
 	if err != nil {
-		return "", outbox.FromNotify(err, s.desk.now())
+		return "", outbox.FromNotify(err, s.Now())
 	}
 	var task struct {
 		URL string `json:"url"`
@@ -56,15 +81,15 @@ func (s handlerSender) Send(ctx context.Context, e *cases.Effect) (string, error
 	return escape.Truncate(redact.Secrets(task.URL), 500), nil
 }
 
-// handler finds the program or the credentials of a handler, and returns the
+// open finds the program or the credentials of a handler, and returns the
 // function that delivers to it.
-func (d *Desk) handler(h config.Handler) (func(context.Context, notify.Delivery) ([]byte, error), error) {
-	env := d.workspace.Env
+func (hs Handlers) open(h config.Handler) (func(context.Context, notify.Delivery) ([]byte, error), error) {
+	env := hs.Workspace.Env
 	if h.Program != "" {
-		path, err := d.workspace.Program(h.Program)
+		path, err := hs.Workspace.Program(h.Program)
 		return func(ctx context.Context, delivery notify.Delivery) ([]byte, error) {
 			return notify.Program{
-				Path: path, Args: h.Args, Dir: filepath.Dir(d.workspace.File), Timeout: h.Timeout,
+				Path: path, Args: h.Args, Dir: filepath.Dir(hs.Workspace.File), Timeout: h.Timeout,
 				Env: append(notify.Environment(env.Lookup), "DOCKET_DELIVERY="+notify.DeliveryID(delivery.Key)),
 			}.Run(ctx, delivery.Body)
 		}, err
@@ -75,7 +100,7 @@ func (d *Desk) handler(h config.Handler) (func(context.Context, notify.Delivery)
 		}
 	}
 	return func(ctx context.Context, delivery notify.Delivery) ([]byte, error) {
-		hook := notify.Webhook{URL: h.URL, Header: http.Header{}, HTTP: d.http, Timeout: h.Timeout}
+		hook := notify.Webhook{URL: h.URL, Header: http.Header{}, HTTP: hs.HTTP, Timeout: h.Timeout}
 		if h.TokenEnv != "" {
 			hook.Header.Set("Authorization", "Bearer "+env.Lookup(h.TokenEnv).Reveal())
 		}
