@@ -75,9 +75,21 @@ func (r *reading) findRemovals(removals []*removal) error {
 		}
 		r.found = append(r.found, lead)
 	}
+	return r.findRestored(now)
+}
+
+// findRestored notes the leads whose guards are back.
+func (r *reading) findRestored(now guardsAtHead) error {
 	for _, c := range r.live {
-		if lead := c.Lead; lead.Type == cases.GuardRemoved && !lead.Mended && (r.whole || r.changed[lead.Path]) {
-			file, err := now.file(lead.Path)
+		lead := c.Lead
+		if lead.Type != cases.GuardRemoved || lead.Mended {
+			continue
+		}
+		for _, path := range r.pathsOf(lead) {
+			if !r.whole && !r.changed[path] {
+				continue
+			}
+			file, err := now.file(path)
 			if err != nil {
 				return err
 			}
@@ -87,6 +99,20 @@ func (r *reading) findRemovals(removals []*removal) error {
 		}
 	}
 	return nil
+}
+
+// pathsOf returns where a lead's code may be now: in its file or, if that is gone,
+// in those of its fix, which are followed as they move.
+func (r *reading) pathsOf(lead *cases.Lead) (paths []string) {
+	if _, ok := r.tree.Lookup(lead.Path); ok {
+		return []string{lead.Path}
+	}
+	if i := slices.IndexFunc(r.fixes, func(fix *Fix) bool { return fix.ID.String() == lead.Fix }); i >= 0 {
+		for _, file := range r.fixes[i].Files {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
 }
 
 // guardsAtHead reads each file once.

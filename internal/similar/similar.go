@@ -63,7 +63,8 @@ type Match struct {
 	Likeness float64
 	// Duplicate is set if the two are likely to be one flaw.
 	Duplicate bool
-	// Code and Words are what the two share, the rarest words first.
+	// Code and Words are what the two share: names by the alphabet, and the rarest
+	// words first.
 	Code, Words []string
 }
 
