@@ -2,8 +2,10 @@ package desk
 
 import (
 	"context"
+	"errors"
 
 	"docket/internal/cases"
+	"docket/internal/config"
 	"docket/internal/rank"
 )
 
@@ -20,4 +22,16 @@ func (d *Desk) Advisories(ctx context.Context, who Person) ([]rank.Advisory, err
 		}
 	}
 	return advisories, nil
+}
+
+// advisoriesOf is [Desk.Advisories] for a workspace that may have no ledger.
+func advisoriesOf(ctx context.Context, workspace *config.Workspace, opts Options, who Person) ([]rank.Advisory, error) {
+	d, err := Open(ctx, workspace, opts)
+	if errors.Is(err, ErrNoLedger) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	return d.Advisories(ctx, who)
 }

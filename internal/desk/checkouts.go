@@ -12,6 +12,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/claim"
 	"docket/internal/gitstore"
+	"docket/internal/lead"
 	"docket/internal/privatefs"
 	"docket/internal/report"
 )
@@ -112,7 +113,10 @@ func (d *Desk) Recall(ctx context.Context, who Person, dir string, options claim
 // knownFixes returns the fixes that the last pass ranked, if the person may see
 // them. Without any, a check searches commit messages.
 func (d *Desk) knownFixes(ctx context.Context, who Person) (fixes []claim.Fix) {
-	history, err := d.History(ctx, who, "")
+	if who.PublicOnly {
+		return nil
+	}
+	history, err := lead.Read(ctx, d.ledger.Reader)
 	if err != nil {
 		return nil
 	}

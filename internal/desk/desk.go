@@ -14,6 +14,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/github"
+	"docket/internal/journal"
 	"docket/internal/ledger"
 )
 
@@ -33,7 +34,7 @@ type Desk struct {
 	// scratch is the folder of a ledger that lasts only as long as the desk.
 	scratch string
 	// journal sums up the log for the charts.
-	journal journal
+	journal journal.Journal
 }
 
 // Options are what a desk takes from its surroundings.

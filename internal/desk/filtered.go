@@ -5,42 +5,24 @@ import (
 	"math/rand/v2"
 
 	"docket/internal/cases"
+	"docket/internal/journal"
 	"docket/internal/ledger"
 )
 
 // An Audit is how the rules' verdicts have held up under review.
 type Audit struct {
-	// Upheld and Overturned count the filtered cases that a person has looked at.
-	Upheld, Overturned int
-	// Sample is drawn evenly from the filtered cases that nobody has.
+	journal.Reviews
+	// Sample is drawn evenly from the filtered cases that nobody has looked at.
 	Sample []*cases.Case
 }
 
-// Reviewed counts the verdicts that a person has looked at.
-func (a Audit) Reviewed() int { return a.Upheld + a.Overturned }
-
-// Rate is the share of the reviewed verdicts that were overturned, from 0 to 1.
-func (a Audit) Rate() float64 { return float64(a.Overturned) / float64(max(a.Reviewed(), 1)) }
-
 // Audit counts the reviews of filtered cases, and draws up to size more to review.
 func (d *Desk) Audit(ctx context.Context, who Person, size int) (Audit, error) {
-	var audit Audit
-	var pool []cases.ID
-	err := d.consult(ctx, func(j *journal) {
-		for id, c := range j.visible(who) {
-			switch {
-			case c.review == upheld:
-				audit.Upheld++
-			case c.review == overturned:
-				audit.Overturned++
-			case c.filtered:
-				pool = append(pool, id)
-			}
-		}
-	})
+	reviews, pool, err := d.journal.Reviews(ctx, d.ledger.Reader, who.PublicOnly)
 	if err != nil {
 		return Audit{}, err
 	}
+	audit := Audit{Reviews: reviews}
 	for i := range min(size, len(pool)) {
 		drawn := i + rand.N(len(pool)-i)
 		pool[i], pool[drawn] = pool[drawn], pool[i]

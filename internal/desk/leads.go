@@ -53,17 +53,3 @@ func (d *Desk) atRepository() bool {
 	top, ok := gitcmd.TopLevel(d.workspace.Root)
 	return ok && top == d.workspace.Root
 }
-
-// History returns the likeliest security fixes of the workspace's repository and the
-// standing of its parent's fixes, as of the last pass. A path narrows them to a file
-// or a folder; "" takes all.
-func (d *Desk) History(ctx context.Context, who Person, path string) (*lead.History, error) {
-	if err := who.RequireConfidential(); err != nil {
-		return nil, err
-	}
-	history, err := lead.Read(ctx, d.ledger.Reader)
-	if err != nil {
-		return nil, err
-	}
-	return history.Under(path), nil
-}

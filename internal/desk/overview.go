@@ -2,18 +2,13 @@ package desk
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	"docket/internal/cases"
+	"docket/internal/journal"
 	"docket/internal/ledger"
 )
 
 const (
-	oneDay         = 24 * time.Hour
-	oneWeek        = 7 * oneDay
-	backlogDays    = 60
-	responseWeeks  = 12
 	maxDeadlines   = 8
 	maxDisclosures = 12
 )
@@ -21,12 +16,7 @@ const (
 // An Overview says how the desk is doing, as far as one person may know.
 type Overview struct {
 	Tally cases.Tally
-	// Backlog counts the open cases at the end of each day, up to today.
-	Backlog []Day
-	// Responses has the first responses of each week, and Response those of all
-	// these weeks together.
-	Responses []Responses
-	Response  Responses
+	journal.Trends
 
 	Overdue cases.Page
 	// Upcoming holds the cases whose due time or return is nearest.
@@ -35,21 +25,6 @@ type Overview struct {
 	Disclosures []*cases.Case
 	Sources     []*cases.Source
 	Effects     []*cases.Effect
-}
-
-// A Day is a count on a date.
-type Day struct {
-	Date  time.Time
-	Count int
-}
-
-// Responses sums up the cases that got their first response in a period: a
-// person's decision, or a reply that a person approved.
-type Responses struct {
-	From  time.Time
-	Count int
-	// Median is of the time since each case was opened.
-	Median time.Duration
 }
 
 // Overview gathers the figures of the desk.
@@ -74,11 +49,8 @@ func (d *Desk) Overview(ctx context.Context, who Person) (*Overview, error) {
 	if o.Effects, err = d.Outbox(ctx, who, false); err != nil {
 		return nil, err
 	}
-	tomorrow := d.now().UTC().Truncate(oneDay).Add(oneDay)
-	return o, d.consult(ctx, func(j *journal) {
-		o.Backlog = j.backlog(who, tomorrow.Add(-backlogDays*oneDay))
-		o.Responses, o.Response = j.responses(who, tomorrow.Add(-responseWeeks*oneWeek))
-	})
+	o.Trends, err = d.journal.Trends(ctx, d.ledger.Reader, who.PublicOnly, d.now())
+	return o, err
 }
 
 func (d *Desk) liveDisclosures(ctx context.Context, who Person) (live []*cases.Case, _ error) {
@@ -103,49 +75,4 @@ func (d *Desk) Standings(ctx context.Context, who Person) ([]*cases.Source, erro
 		}
 	}
 	return sources, err
-}
-
-func (j *journal) backlog(who Person, from time.Time) []Day {
-	days := make([]Day, backlogDays)
-	for _, t := range j.turns {
-		if !j.courses[t.id].visibleTo(who) {
-			continue
-		}
-		day := &days[min(max(int(time.Unix(t.at, 0).Sub(from)/oneDay), 0), backlogDays-1)]
-		if t.opened {
-			day.Count++
-		} else {
-			day.Count--
-		}
-	}
-	for i := range days {
-		days[i].Date = from.AddDate(0, 0, i)
-		if i > 0 {
-			days[i].Count += days[i-1].Count
-		}
-	}
-	return days
-}
-
-func (j *journal) responses(who Person, from time.Time) (weeks []Responses, all Responses) {
-	waits := make([][]time.Duration, responseWeeks)
-	for _, c := range j.visible(who) {
-		if c.answered >= from.Unix() {
-			week := min(int(time.Unix(c.answered, 0).Sub(from)/oneWeek), responseWeeks-1)
-			waits[week] = append(waits[week], time.Duration(c.answered-c.opened)*time.Second)
-		}
-	}
-	for week := range waits {
-		weeks = append(weeks, sumUp(from.AddDate(0, 0, 7*week), waits[week]))
-	}
-	return weeks, sumUp(from, slices.Concat(waits...))
-}
-
-func sumUp(from time.Time, waits []time.Duration) Responses {
-	r := Responses{From: from, Count: len(waits)}
-	if n := len(waits); n > 0 {
-		slices.Sort(waits)
-		r.Median = (waits[(n-1)/2] + waits[n/2]) / 2
-	}
-	return r
 }

@@ -2,7 +2,6 @@ package desk
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 
@@ -39,10 +38,7 @@ func HistoryOf(ctx context.Context, workspace *config.Workspace, opts Options, w
 	if err != nil {
 		return nil, err
 	}
-	ranking, err := history.Rank(ctx, history.Options{
-		Repo: request.Repo, Paths: []string{request.Path}, Keywords: workspace.History.Keywords, Packs: workspace.History.Packs,
-		Known: known, Limits: history.DefaultLimits(), Offline: true,
-	})
+	ranking, err := rankOffline(ctx, workspace, history.Options{Repo: request.Repo, Paths: []string{request.Path}, Known: known})
 	if err != nil {
 		return nil, err
 	}
@@ -51,21 +47,6 @@ func HistoryOf(ctx context.Context, workspace *config.Workspace, opts Options, w
 		commits = slices.DeleteFunc(commits, func(c *rank.Commit) bool { return len(history.FixOf(c).Advisories) == 0 })
 		result.Withheld = "commits that no published advisory is tied to, since their ranking is confidential"
 	}
-	result.Total, commits = len(commits), commits[min(request.Offset, len(commits)):]
-	for _, commit := range commits[:min(request.Limit, len(commits))] {
-		result.Commits = append(result.Commits, history.FixOf(commit))
-	}
+	result.Total, result.Commits = len(commits), fixesOf(commits[min(request.Offset, len(commits)):], request.Limit)
 	return result, nil
-}
-
-// advisoriesOf is [Desk.Advisories] for a workspace that may have no ledger.
-func advisoriesOf(ctx context.Context, workspace *config.Workspace, opts Options, who Person) ([]rank.Advisory, error) {
-	d, err := Open(ctx, workspace, opts)
-	if errors.Is(err, ErrNoLedger) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer d.Close()
-	return d.Advisories(ctx, who)
 }

@@ -5,11 +5,13 @@ import (
 	"errors"
 
 	"docket/internal/cases"
+	"docket/internal/config"
 	"docket/internal/fork"
 	"docket/internal/gitcmd"
 	"docket/internal/gitstore"
 	"docket/internal/guard"
 	"docket/internal/history"
+	"docket/internal/rank"
 )
 
 // ErrNoRepository is wrapped by the refusal to read a history that is not there.
@@ -55,19 +57,26 @@ func (d *Desk) RankFixes(ctx context.Context, who Person, pin gitstore.ID, limit
 		return nil, err
 	}
 	top, _ := gitcmd.TopLevel(d.workspace.Root)
-	settings := d.workspace.History
-	ranking, err := history.Rank(ctx, history.Options{
-		Repo: top, Pin: pin.String(), Paths: settings.Paths, Keywords: settings.Keywords, Packs: settings.Packs,
-		Known: known, Limits: history.DefaultLimits(), Offline: true,
-	})
+	ranking, err := rankOffline(ctx, d.workspace, history.Options{Repo: top, Pin: pin.String(), Paths: d.workspace.History.Paths, Known: known})
 	if err != nil {
 		return nil, err
 	}
-	ranked := &RankedFixes{Commits: len(ranking.Commits), Problems: ranking.Problems}
-	for _, commit := range ranking.Commits[:min(len(ranking.Commits), limit)] {
-		ranked.Fixes = append(ranked.Fixes, history.FixOf(commit))
+	return &RankedFixes{Fixes: fixesOf(ranking.Commits, limit), Commits: len(ranking.Commits), Problems: ranking.Problems}, nil
+}
+
+// rankOffline ranks a history with the workspace's keywords and guard packs.
+func rankOffline(ctx context.Context, workspace *config.Workspace, opts history.Options) (*history.Ranking, error) {
+	opts.Keywords, opts.Packs = workspace.History.Keywords, workspace.History.Packs
+	opts.Limits, opts.Offline = history.DefaultLimits(), true
+	return history.Rank(ctx, opts)
+}
+
+// fixesOf describes the first few commits.
+func fixesOf(commits []*rank.Commit, limit int) (fixes []history.Fix) {
+	for _, commit := range commits[:min(len(commits), limit)] {
+		fixes = append(fixes, history.FixOf(commit))
 	}
-	return ranked, nil
+	return fixes
 }
 
 // A ForkStatus says which security fixes the workspace's repository lacks.

@@ -23,7 +23,7 @@ var floors = []floor{
 	{"the command line", false, "cli"},
 	{"doors", true, "term web webhook mcp"},
 	{"the desk", false, "desk worker"},
-	{"jobs", true, "watch export report setup intake disclosure packet history threat claim lead"},
+	{"jobs", true, "watch export report setup intake disclosure packet history threat claim lead journal announce"},
 	{"the way out", false, "outbox"},
 	{"judges", false, "scope similar guard patch symbols rank filetree lineage fork"},
 	{"the outside world", true, "ledger github feed llm notify gitstore sarif"},

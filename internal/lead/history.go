@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"docket/internal/fork"
@@ -74,26 +72,6 @@ const histories ledger.Topic[History] = "lead-history"
 func Read(ctx context.Context, r ledger.Reader) (*History, error) {
 	history, err := histories.Get(ctx, r, own)
 	return &history, err
-}
-
-// Under returns the part of the history that concerns a file, or the files below a folder.
-func (h *History) Under(path string) *History {
-	path = strings.Trim(strings.TrimPrefix(path, "./"), "/")
-	if path == "" || path == "." {
-		return h
-	}
-	holds := func(file string) bool { return file == path || strings.HasPrefix(file, path+"/") }
-	part := *h
-	part.Fixes = slices.DeleteFunc(slices.Clone(h.Fixes), func(fix Fix) bool {
-		return !slices.ContainsFunc(fix.Files, func(file File) bool { return holds(file.Path) })
-	})
-	if h.Fork != nil {
-		part.Fork = new(*h.Fork)
-		part.Fork.Findings = slices.DeleteFunc(slices.Clone(h.Fork.Findings), func(f fork.Finding) bool {
-			return !slices.ContainsFunc(f.Sites, func(site fork.Site) bool { return site.Fork != nil && holds(site.Fork.Path) })
-		})
-	}
-	return &part
 }
 
 // digest names some text in ten hexadecimal digits.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"docket/internal/desk"
+	"docket/internal/journal"
 )
 
 const shortDate = "2 Jan"
@@ -29,7 +29,7 @@ type column struct {
 	Tip string
 }
 
-func backlogChart(days []desk.Day) chart {
+func backlogChart(days []journal.Day) chart {
 	values := make([]float64, len(days))
 	for i, d := range days {
 		values[i] = float64(d.Count)
@@ -45,7 +45,7 @@ func backlogChart(days []desk.Day) chart {
 	return c
 }
 
-func responseChart(weeks []desk.Responses) chart {
+func responseChart(weeks []journal.Responses) chart {
 	var longest time.Duration
 	for _, week := range weeks {
 		longest = max(longest, week.Median)

@@ -1,4 +1,6 @@
-package desk
+// Package journal sums up the ledger's log: how the backlog has moved, how soon
+// cases were answered, and how the rules' verdicts have held up under review.
+package journal
 
 import (
 	"context"
@@ -10,10 +12,10 @@ import (
 	"docket/internal/ledger"
 )
 
-// A journal holds the course of every case in a few bytes each. The log only
+// A Journal holds the course of every case in a few bytes each. The log only
 // grows, so each look at the journal reads just the events since the last one,
-// whichever process wrote them.
-type journal struct {
+// whichever process wrote them. Its zero value is ready, and safe for concurrent use.
+type Journal struct {
 	mu   sync.Mutex
 	read int64
 	// merges is set while the courses lack a merge that was read.
@@ -50,34 +52,28 @@ type turn struct {
 	opened bool
 }
 
-// consult brings the journal up to date, and lends it to look.
-func (d *Desk) consult(ctx context.Context, look func(*journal)) error {
-	j := &d.journal
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	for entry, err := range d.ledger.Entries(ctx, j.read) {
+// catchUp reads the new events. The caller holds mu.
+func (j *Journal) catchUp(ctx context.Context, r ledger.Reader) error {
+	for entry, err := range r.Entries(ctx, j.read) {
 		if err != nil {
 			return fmt.Errorf("read the log: %w", err)
 		}
 		j.add(entry)
 	}
 	if j.merges {
-		if err := j.dropMerged(ctx, d.ledger.Reader); err != nil {
-			return err
-		}
+		return j.dropMerged(ctx, r)
 	}
-	look(j)
 	return nil
 }
 
-func (j *journal) course(id cases.ID) *course {
+func (j *Journal) course(id cases.ID) *course {
 	if missing := int(id) + 1 - len(j.courses); missing > 0 {
 		j.courses = append(j.courses, make([]course, missing)...)
 	}
 	return &j.courses[id]
 }
 
-func (j *journal) add(e ledger.Entry) {
+func (j *Journal) add(e ledger.Entry) {
 	j.read, j.merges = e.Seq, j.merges || e.Type == cases.EventMerged
 	c, at := j.course(e.Case), e.At.Unix()
 	if c.opened != 0 && c.answered == 0 && !e.ByRule && isResponse(e.Type) {
@@ -107,7 +103,7 @@ func isResponse(t cases.EventType) bool {
 	return t == cases.EventDecided || t == cases.EventApproved || t == cases.EventOverridden || t == cases.EventReplied
 }
 
-func (j *journal) dropMerged(ctx context.Context, r ledger.Reader) error {
+func (j *Journal) dropMerged(ctx context.Context, r ledger.Reader) error {
 	ids, err := r.Merged(ctx)
 	for _, id := range ids {
 		j.course(id).merged = true
@@ -116,15 +112,47 @@ func (j *journal) dropMerged(ctx context.Context, r ledger.Reader) error {
 	return err
 }
 
-func (c *course) visibleTo(who Person) bool { return !c.merged && (!c.confidential || !who.PublicOnly) }
+func (c *course) counts(publicOnly bool) bool { return !c.merged && (!c.confidential || !publicOnly) }
 
-// visible yields the courses of the cases that a person may see.
-func (j *journal) visible(who Person) iter.Seq2[cases.ID, *course] {
+// counted yields the courses of all cases, or of the public ones.
+func (j *Journal) counted(publicOnly bool) iter.Seq2[cases.ID, *course] {
 	return func(yield func(cases.ID, *course) bool) {
 		for i := range j.courses {
-			if c := &j.courses[i]; c.visibleTo(who) && !yield(cases.ID(i), c) {
+			if c := &j.courses[i]; c.counts(publicOnly) && !yield(cases.ID(i), c) {
 				return
 			}
 		}
 	}
+}
+
+// Reviews says how the verdicts of the rules have held up.
+type Reviews struct {
+	// Upheld and Overturned count the filtered cases that a person has looked at.
+	Upheld, Overturned int
+}
+
+// Reviewed counts the verdicts that a person has looked at.
+func (r Reviews) Reviewed() int { return r.Upheld + r.Overturned }
+
+// Rate is the share of the reviewed verdicts that were overturned, from 0 to 1.
+func (r Reviews) Rate() float64 { return float64(r.Overturned) / float64(max(r.Reviewed(), 1)) }
+
+// Reviews counts the reviews of filtered cases, and lists those that have had none.
+func (j *Journal) Reviews(ctx context.Context, r ledger.Reader, publicOnly bool) (reviews Reviews, unseen []cases.ID, _ error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err := j.catchUp(ctx, r); err != nil {
+		return Reviews{}, nil, err
+	}
+	for id, c := range j.counted(publicOnly) {
+		switch {
+		case c.review == upheld:
+			reviews.Upheld++
+		case c.review == overturned:
+			reviews.Overturned++
+		case c.filtered:
+			unseen = append(unseen, id)
+		}
+	}
+	return reviews, unseen, nil
 }
