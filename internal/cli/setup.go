@@ -21,8 +21,8 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `Write a short docket.yml for this repository, with keywords and feeds proposed
 from its name and manifests, and trust it. A file that is there is left alone.
 
-The settings of a triage.config.json are converted. If they name a URL or a
-credential, or approve actions automatically, read them and run "docket trust".
+The settings of a triage.config.json are converted. If they name a URL, a model
+or a credential, or lift a safeguard, read them and run "docket trust".
 If a GitHub token is set, it is tried, and if it sees the repository's private
 reports, they are polled.`,
 		Example: "  docket init\n  docket -C ../gateway init",

@@ -7,12 +7,14 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"net"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
+	"docket/internal/config"
 	"docket/internal/textfile"
 	"docket/internal/yamlfile"
 )
@@ -24,9 +26,9 @@ const triageFile = "triage.config.json"
 type Conversion struct {
 	// Left says what did not carry over. It never repeats a value.
 	Left []string
-	// NeedsReview is set if the settings name a URL, a program, a variable or a key,
-	// or let a model write. The file came with the checkout, so these are not
-	// trusted until a person has read them.
+	// NeedsReview is set if the settings name a URL, a program, a variable, a key
+	// or a model, or lift a safeguard. The file came with the checkout, so these
+	// are not trusted until a person has read them.
 	NeedsReview bool
 
 	// old holds the settings that have yet to be converted, and settings the
@@ -70,7 +72,8 @@ func convertTriage(r io.Reader) (*Conversion, error) {
 		}
 	}
 	for key := range strings.FieldsSeq(`intake.auto_approve intake.auto_label intake.dispatchers intake.hooks intake.github_app_id
-		intake.github_app_private_key_path intake.github_app_private_key_env llm.base_url llm.api_key_env webhooks.listen`) {
+		intake.github_app_private_key_path intake.github_app_private_key_env intake.allow_overprivileged_token
+		llm.runner llm.base_url llm.api_key_env webhooks.listen`) {
 		list, isList := c.settings[key].([]any)
 		c.NeedsReview = c.NeedsReview || len(list) > 0 || (!isList && c.settings[key] != nil && c.settings[key] != false)
 	}
@@ -163,7 +166,7 @@ func (c *Conversion) convertWebhooks() {
 			address[i] = value
 		}
 	}
-	if listen := fmt.Sprintf("%v:%v", address...); c.take("webhooks.enabled") == true && listen != "127.0.0.1:8742" {
+	if listen := net.JoinHostPort(fmt.Sprint(address[0]), fmt.Sprint(address[1])); c.take("webhooks.enabled") == true && listen != config.DefaultListen {
 		c.settings["webhooks.listen"] = listen
 	}
 }

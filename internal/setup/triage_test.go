@@ -9,8 +9,10 @@ import (
 
 func TestOnlyHarmlessConversionsAreTrusted(t *testing.T) {
 	for text, want := range map[string]bool{
-		`{"source":{"repos":["acme/gateway"]},"runner":"claude-cli","auto_approve":[],"auto_label":false,"hooks":[]}`: false,
+		`{"source":{"repos":["acme/gateway"]},"auto_approve":[],"auto_label":false,"hooks":[]}`: false,
 		`{"auto_approve":["close"]}`:                                     true,
+		`{"runner":"claude-cli"}`:                                        true,
+		`{"allow_overprivileged_token":true}`:                            true,
 		`{"auto_approve":"close"}`:                                       true,
 		`{"router_url":"https://example.com"}`:                           true,
 		`{"runner":"anthropic-api","runner_api_key_env":"GITHUB_TOKEN"}`: true,
@@ -20,6 +22,13 @@ func TestOnlyHarmlessConversionsAreTrusted(t *testing.T) {
 		if err != nil || c.NeedsReview != want {
 			t.Errorf("%s: got %+v, %v", text, c, err)
 		}
+	}
+}
+
+func TestAnIPv6AddressCarriesOver(t *testing.T) {
+	c, err := convertTriage(strings.NewReader(`{"webhooks":{"enabled":true,"bind":"::1","port":9000}}`))
+	if err != nil || c.settings["webhooks.listen"] != "[::1]:9000" {
+		t.Errorf("got %+v, %v", c, err)
 	}
 }
 
