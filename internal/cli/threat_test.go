@@ -195,3 +195,22 @@ func TestDeskServesTheLatestThreatModel(t *testing.T) {
 		t.Error("the model is shown to one who sees only public text")
 	}
 }
+
+func TestThreatModelOfOtherCodeIsNotMergedIn(t *testing.T) {
+	t.Parallel()
+	bank, _ := bankRepository(t)
+	other := gittest.New(t)
+	other.Commit("Add a program", gittest.Files{"main.go": "package main\n\nfunc main() {}\n"})
+	renamed := filepath.Join(t.TempDir(), "program")
+	if err := os.Rename(other.Dir, renamed); err != nil {
+		t.Fatal(err)
+	}
+	o := newOffice(t, "")
+	o.threatModel(0, bank.Dir)
+	first := o.read(threatFile)
+	wantText(t, o.threatModel(2, renamed).stderr, "choose another --out")
+	if o.read(threatFile) != first {
+		t.Error("the model was changed")
+	}
+	o.threatModel(0, renamed, "--seed", threatFile)
+}

@@ -127,7 +127,7 @@ func openTarget(ctx context.Context, dir, pin string) (*filetree.Tree, error) {
 }
 
 // readSeed reads the model that is there, and the one that was named.
-func (r *run) readSeed(context.Context) (err error) {
+func (r *run) readSeed(ctx context.Context) (err error) {
 	if r.existing, err = readDocument(r.result.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -150,7 +150,19 @@ func (r *run) readSeed(context.Context) (err error) {
 	if err != nil {
 		return cases.Refuse("%s cannot be brought up to date: %w; it is left as it is", name, err)
 	}
+	if r.Seed == "" && r.seedIsOfOtherCode(ctx) {
+		return cases.Refuse("%s models %s, at a commit that this repository lacks: choose another --out, or name it with --seed if it is the same code",
+			name, document.Plain(r.seed.Field("Source")))
+	}
 	return r.requireSameInputs(name)
+}
+
+// seedIsOfOtherCode reports whether a refresh would merge two projects' models. A
+// folder can be renamed and a commit rewritten, so it takes both to say so.
+func (r *run) seedIsOfOtherCode(ctx context.Context) bool {
+	repo, commit := r.tree.Repo, r.seed.Commit()
+	return repo != nil && !repo.Shallow() && commit != "" &&
+		document.Plain(r.seed.Field("Source")) != filepath.Base(r.abs(r.Repo)) && treeAt(ctx, repo, commit) == nil
 }
 
 // requireSameInputs refuses a refresh that would drop evidence because a flag was left out.
