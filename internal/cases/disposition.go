@@ -105,7 +105,7 @@ func checkClause(outcome Outcome, clause string) error {
 	case outcome == Duplicate && (!worded || placeholder):
 		return Refuse("%s needs the other case, as in: dup D-7", outcome)
 	case !worded || placeholder:
-		return Refuse(`%s needs its reason, as in: %s-"the check belongs to the route"`, outcome, outcome)
+		return Refuse(`%s needs its reason, such as "the check belongs to the route", after it`, outcome)
 	case len(clause) > maxClause:
 		return Refuse("the reason is over %d bytes: keep it to one clause, and put the rest in a note", maxClause)
 	}

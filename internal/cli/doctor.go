@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,7 +55,11 @@ func (a *app) printChecks(checks []desk.Check) error {
 		if check.Fix != "" {
 			text += "\n" + a.out.Paint(term.Faint, escape.Terminal(check.Fix))
 		}
-		rows[i] = []string{a.out.Paint(styles[check.Health], string(check.Health)), a.out.FitPath(escape.Line(check.Topic), nameWidth), text}
+		topic := escape.Line(check.Topic)
+		if kind, name, ok := strings.Cut(topic, " "); ok {
+			topic = kind + " " + a.out.FitPath(name, nameWidth-len(kind))
+		}
+		rows[i] = []string{a.out.Paint(styles[check.Health], string(check.Health)), topic, text}
 	}
 	a.out.Definitions("", rows)
 	return nil

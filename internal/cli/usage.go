@@ -25,7 +25,7 @@ func (a *app) accept(cmd *cobra.Command, _ []string) error {
 // usageError refuses a command line, and shows the form that it should have had.
 func usageError(cmd *cobra.Command, err error) error {
 	lines := []string{strings.TrimSpace(err.Error())}
-	if cmd.HasParent() {
+	if cmd.Use != cmd.Name() { // it takes arguments
 		lines = append(lines, "usage: "+cmd.UseLine())
 	}
 	return cases.Refuse("%s\n\"%s --help\" says more", strings.Join(lines, "\n"), cmd.CommandPath())

@@ -294,6 +294,8 @@ func nothingTo(verb string, c *cases.Case, log []cases.Event) error {
 		switch event.Type {
 		case cases.EventApproved, cases.EventRejected, cases.EventOverridden, cases.EventDecided:
 			why = fmt.Sprintf("it was %s by %s at %s", event.Type, event.Actor, cases.FormatTime(event.At))
+		case cases.EventReopened:
+			why = "nothing has been proposed since it was reopened"
 		case cases.EventAssessed:
 			why = "its assessment proposes nothing to send"
 		case cases.EventChanged:
