@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -41,11 +42,17 @@ func (v *visit) timeRepository(ctx context.Context) error {
 	v.once(ctx, "first `run`, which finds the leads", "run")
 	v.command(ctx, "`run` with no new commit", "run")
 	v.once(ctx, "import a report", "import", "invented.md")
-	v.command(ctx, "its brief", "show", "invented.md")
+	var id string
+	v.step(func() error {
+		listed, err := v.program(ctx, v.docket, "inbox", "--json", "--kind", "report").Output()
+		id = string(regexp.MustCompile(`D-\d+`).Find(listed))
+		return err
+	})
+	v.command(ctx, "its brief", "show", id)
 
 	v.serve(ctx, func(s *server) {
 		s.get(ctx, "rank the fixes", "/history")
-		s.get(ctx, "its brief", "/cases/invented.md/brief")
+		s.get(ctx, "its brief", "/cases/"+id+"/brief")
 	})
 	v.connect(ctx, func(a agent) {
 		a.call(ctx, "rank a folder's fixes", "history", arguments{"path": path.Dir(fact.file)})

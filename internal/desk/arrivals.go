@@ -90,9 +90,9 @@ func (d *Desk) takeBatch(ctx context.Context, batch []ledger.Arrival) error {
 			if err := kind.take(ctx, tx, a.Doc); err != nil {
 				return err
 			}
-			if err := tx.Dismiss(ctx, a); err != nil {
-				return err
-			}
+		}
+		if err := tx.Dismiss(ctx, batch); err != nil {
+			return err
 		}
 		// Assessing competes for the ledger too, so it waits for the last batch.
 		if rest, err := tx.Arrivals(ctx, batch[len(batch)-1].ID, 1); err != nil || len(rest) > 0 {

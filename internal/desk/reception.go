@@ -115,16 +115,7 @@ func (r *Reception) storeWaiting(ctx context.Context) {
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
-	err := r.desk.ledger.Update(ctx, func(tx *ledger.Tx) error {
-		caps := r.desk.newCaps(tx)
-		for _, g := range group {
-			var err error
-			if g.answer, err = admit(ctx, tx, caps, g); err != nil {
-				return err
-			}
-		}
-		return caps.store(ctx)
-	})
+	err := r.desk.ledger.Update(ctx, func(tx *ledger.Tx) error { return r.admit(ctx, tx, group) })
 	for _, g := range group {
 		if err != nil {
 			g.answer, g.err = Answer{}, err
@@ -133,15 +124,37 @@ func (r *Reception) storeWaiting(ctx context.Context) {
 	}
 }
 
-// admit looks for a repeat before it counts, so that replays use no allowance.
-func admit(ctx context.Context, tx *ledger.Tx, caps *caps, g *guest) (Answer, error) {
-	if seen, err := tx.Received(ctx, g.receipt); err != nil || seen {
-		return Answer{Status: Duplicate}, err
+// admit answers each guest. It looks for a repeat before it counts, so that
+// replays use no allowance.
+func (r *Reception) admit(ctx context.Context, tx *ledger.Tx, group []*guest) error {
+	receipts, authors := make([]ledger.Receipt, len(group)), make([]string, len(group))
+	for i, g := range group {
+		receipts[i], authors[i] = g.receipt, g.author
 	}
-	if !g.uncapped {
-		if refusal, err := caps.count(ctx, g.author); err != nil || refusal.Status == Capped {
-			return refusal, err
+	seen, err := tx.Received(ctx, receipts)
+	if err != nil {
+		return err
+	}
+	caps, err := r.desk.readCaps(ctx, tx, authors)
+	if err != nil {
+		return err
+	}
+	for _, g := range group {
+		switch {
+		case seen.Has(g.receipt):
+			g.answer = Answer{Status: Duplicate}
+		case g.uncapped:
+			g.answer = Answer{Status: Accepted}
+		default:
+			g.answer = caps.count(g.author)
+		}
+		if g.answer.Status != Accepted {
+			continue
+		}
+		seen.Add(g.receipt)
+		if err := tx.Receive(ctx, g.receipt, g.arrival); err != nil {
+			return err
 		}
 	}
-	return Answer{Status: Accepted}, tx.Receive(ctx, g.receipt, g.arrival)
+	return caps.store(ctx)
 }

@@ -62,13 +62,23 @@ func (l *Ledger) BackUp(ctx context.Context, path string) error {
 }
 
 func (l *Ledger) writeBackup(ctx context.Context, path string) (err error) {
+	origin := Origin{BackedUp: l.now().UTC()}
+	err = l.dialect.clone(ctx, path)
+	byRows := errors.Is(err, errors.ErrUnsupported)
+	if err != nil && !byRows {
+		return fmt.Errorf("ledger: copy to the backup: %w", err)
+	}
 	backup, err := OpenSQLite(ctx, path, l.now)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, backup.Close()) }()
-	origin := Origin{BackedUp: l.now().UTC()}
-	if err := l.CopyTo(ctx, backup); err != nil {
+	if byRows {
+		err = l.CopyTo(ctx, backup)
+	} else {
+		err = backup.dialect.prepare(ctx, backup.writer)
+	}
+	if err != nil {
 		return err
 	}
 	if err := backup.Update(ctx, func(tx *Tx) error { return tx.SetOrigin(ctx, origin) }); err != nil {

@@ -16,8 +16,7 @@ var ErrNoCase = errors.New("no such case")
 
 // Case returns the case with an id, or the one that it was merged into.
 func (r Reader) Case(ctx context.Context, id cases.ID) (*cases.Case, error) {
-	c, err := first(ctx, r.db, scanDoc[cases.Case],
-		`SELECT doc FROM cases WHERE id = (SELECT COALESCE(merged_into, id) FROM cases WHERE id = $1)`, id)
+	c, err := r.caseFrom(ctx, r.about(id), `SELECT COALESCE(merged_into, id) FROM cases WHERE id = $1`, id)
 	if err != nil {
 		return nil, fmt.Errorf("ledger: read %s: %w", id, err)
 	}
@@ -30,12 +29,22 @@ func (r Reader) Case(ctx context.Context, id cases.ID) (*cases.Case, error) {
 // Named returns the case of a kind with a ref or alias, in any letter case, or
 // nil if there is none.
 func (r Reader) Named(ctx context.Context, kind cases.Kind, name string) (*cases.Case, error) {
-	c, err := first(ctx, r.db, scanDoc[cases.Case],
-		`SELECT doc FROM cases WHERE id = (SELECT case_id FROM names WHERE name = $1 AND kind = $2)`, folded(name), kind)
+	c, err := r.caseFrom(ctx, r.aboutName(folded(name)), `SELECT case_id FROM names WHERE name = $1 AND kind = $2`, folded(name), kind)
 	if err != nil {
 		return nil, fmt.Errorf("ledger: look up %s: %w", name, err)
 	}
 	return c, nil
+}
+
+// caseFrom returns the case whose id a query finds, or nil. It reads again if
+// that proves to be a case about which db may be wrong.
+func (r Reader) caseFrom(ctx context.Context, db querier, idQuery string, args ...any) (*cases.Case, error) {
+	query := `SELECT doc FROM cases WHERE id = (` + idQuery + `)`
+	c, err := first(ctx, db, scanDoc[cases.Case], query, args...)
+	if err == nil && c != nil && db != r.db && r.writing.cases[c.ID] {
+		return first(ctx, r.db, scanDoc[cases.Case], query, args...)
+	}
+	return c, err
 }
 
 // Find returns the case that a person means by an id, a ref or an alias. With

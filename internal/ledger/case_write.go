@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
+	"slices"
 
 	"docket/internal/cases"
 )
@@ -20,46 +22,54 @@ func (tx *Tx) save(ctx context.Context, c *cases.Case, events []cases.Event) err
 	if c.Ref == "" || stateIndex(c.State) < 0 || kindIndex(c.Kind) < 0 {
 		return fmt.Errorf("a case needs a ref, a state and a kind, but has state %q and kind %q", c.State, c.Kind)
 	}
-	isNew := c.ID == 0
-	if isNew {
+	var old stored
+	if c.ID == 0 {
 		id, err := tx.nextID(ctx, "cases")
 		if err != nil {
 			return err
 		}
-		c.ID, c.Created = cases.ID(id), tx.now
-	} else if err := tx.leavePlace(ctx, c.ID); err != nil {
-		return err
+		c.ID, c.Created, c.Updated = cases.ID(id), tx.now, tx.now
+	} else {
+		var err error
+		if old, err = tx.leavePlace(ctx, c.ID); err != nil {
+			return err
+		}
 	}
-	if isNew || len(events) > 0 {
+	if len(events) > 0 {
 		c.Version += len(events)
 		c.Updated = tx.now
 	}
 
-	doc, err := encodeDoc(c)
-	if err != nil {
+	tx.writing.cases[c.ID] = true
+	if err := tx.putCase(ctx, c); err != nil {
 		return err
 	}
-	err = tx.exec(ctx, `
-		INSERT INTO cases (id, kind, place, owner, wake_at, doc) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (id) DO UPDATE SET place = $3, owner = $4, wake_at = $5, doc = $6`,
-		c.ID, c.Kind, placeOf(c), orNull(folded(c.Owner)), millisOrNull(c.NextWake()), doc)
-	if err != nil {
-		return err
-	}
-	if err := tx.claimNames(ctx, c); err != nil {
+	if err := tx.claimNames(ctx, c, old.names); err != nil {
 		return err
 	}
 	if err := tx.appendEvents(ctx, c, events); err != nil {
 		return err
 	}
-	if !isNew {
-		if events, err = tx.Log(ctx, c.ID); err != nil {
-			return err
+	for _, event := range events {
+		if event.Type == cases.EventNote {
+			old.notes = append(old.notes, event.Text)
 		}
 	}
-	tx.index[placeOf(c)] = searchWords(c, events)
+	tx.index[placeOf(c)] = searchWords(c, old.notes)
 	tx.count(placeOf(c), +1)
 	return nil
+}
+
+func (tx *Tx) putCase(ctx context.Context, c *cases.Case) error {
+	doc, err := encodeDoc(c)
+	if err != nil {
+		return err
+	}
+	return tx.put(ctx, insertion{
+		table: "cases", columns: "(id, kind, place, owner, wake_at, doc)", keyWidth: 1,
+		onConflict: `ON CONFLICT (id) DO UPDATE
+			SET place = excluded.place, owner = excluded.owner, wake_at = excluded.wake_at, doc = excluded.doc`,
+	}, c.ID, c.Kind, placeOf(c), orNull(folded(c.Owner)), millisOrNull(c.NextWake()), doc)
 }
 
 // Merge folds other into c, as [cases.Case.Absorb] rules, and saves c. The
@@ -76,7 +86,7 @@ func (tx *Tx) Merge(ctx context.Context, c, other *cases.Case) error {
 }
 
 func (tx *Tx) retire(ctx context.Context, c *cases.Case, heir cases.ID) error {
-	if err := tx.leavePlace(ctx, c.ID); err != nil {
+	if _, err := tx.leavePlace(ctx, c.ID); err != nil {
 		return err
 	}
 	for _, query := range []string{
@@ -92,35 +102,49 @@ func (tx *Tx) retire(ctx context.Context, c *cases.Case, heir cases.ID) error {
 	return nil
 }
 
-// leavePlace takes a stored case out of the search index and the tallies.
-func (tx *Tx) leavePlace(ctx context.Context, id cases.ID) error {
-	old, err := first(ctx, tx.db, scanValue[place], `SELECT place FROM cases WHERE id = $1 AND place IS NOT NULL`, id)
-	if err != nil {
-		return err
-	}
-	if old == 0 {
-		return fmt.Errorf("%s is merged or unknown", id)
-	}
-	if _, pending := tx.index[old]; pending {
-		delete(tx.index, old)
-	} else {
-		tx.unindex = append(tx.unindex, old)
-	}
-	tx.count(old, -1)
-	return nil
+// stored is what the ledger holds of a case beside its document.
+type stored struct {
+	place        place
+	names, notes []string
 }
 
-// claimNames makes the case's names lead to it. Names that it once had still do.
-func (tx *Tx) claimNames(ctx context.Context, c *cases.Case) error {
+// leavePlace takes a stored case out of the search index and the tallies.
+func (tx *Tx) leavePlace(ctx context.Context, id cases.ID) (stored, error) {
+	var old stored
+	err := collect(ctx, tx.about(id), func(rows *sql.Rows) error {
+		var name string
+		err := rows.Scan(&old.place, &name)
+		old.names = append(old.names, name)
+		return err
+	}, `SELECT place, name FROM cases JOIN names ON case_id = id WHERE id = $1 AND place IS NOT NULL`, id)
+	if err == nil {
+		old.notes, err = all(ctx, tx.about(id), scanValue[string],
+			`SELECT text FROM events WHERE `+inLogOfCase+` AND type = $2 ORDER BY id`, id, cases.EventNote)
+	}
+	if err != nil {
+		return stored{}, err
+	}
+	if old.place == 0 {
+		return stored{}, fmt.Errorf("%s is merged or unknown", id)
+	}
+	if _, pending := tx.index[old.place]; pending {
+		delete(tx.index, old.place)
+	} else {
+		tx.unindex = append(tx.unindex, old.place)
+	}
+	tx.count(old.place, -1)
+	return old, nil
+}
+
+// claimNames makes the case's names lead to it, beside those that it has or once
+// had. The database refuses a name that another case of its kind has.
+func (tx *Tx) claimNames(ctx context.Context, c *cases.Case, has []string) error {
 	for _, name := range c.Names() {
-		holder, err := first(ctx, tx.db, scanValue[cases.ID], `SELECT case_id FROM names WHERE name = $1 AND kind = $2`, folded(name), c.Kind)
-		switch {
-		case err == nil && holder == 0:
-			err = tx.exec(ctx, `INSERT INTO names (name, kind, case_id) VALUES ($1, $2, $3)`, folded(name), c.Kind, c.ID)
-		case err == nil && holder != c.ID:
-			err = fmt.Errorf("the name %s belongs to %s", name, holder)
+		if name = folded(name); slices.Contains(has, name) {
+			continue
 		}
-		if err != nil {
+		has, tx.writing.names[name] = append(has, name), true
+		if err := tx.put(ctx, insertion{table: "names", columns: "(name, kind, case_id)"}, name, c.Kind, c.ID); err != nil {
 			return err
 		}
 	}

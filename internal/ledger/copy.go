@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"docket/internal/cases"
 )
@@ -38,7 +36,10 @@ func (l *Ledger) CopyTo(ctx context.Context, target *Ledger) error {
 				return fmt.Errorf("ledger: copy %s: %w", table, err)
 			}
 		}
-		return tx.reindex(ctx, Reader{db: snapshot, dialect: l.dialect})
+		if err := tx.reindex(ctx, Reader{db: snapshot, dialect: l.dialect}); err != nil {
+			return fmt.Errorf("ledger: rebuild the search index: %w", err)
+		}
+		return nil
 	})
 }
 
@@ -59,11 +60,7 @@ func copyTable(ctx context.Context, from querier, to *Tx, table string) error {
 		if err != nil {
 			return err
 		}
-		placeholders := make([]string, len(row))
-		for i := range row {
-			placeholders[i] = "$" + strconv.Itoa(i+1)
-		}
-		if err := to.exec(ctx, `INSERT INTO `+table+` VALUES (`+strings.Join(placeholders, ", ")+`)`, row...); err != nil {
+		if err := to.put(ctx, insertion{table: table}, row...); err != nil {
 			return err
 		}
 	}
@@ -84,20 +81,32 @@ func scanRow(rows *sql.Rows) ([]any, error) {
 
 // reindex fills the search index for the cases of source, which tx has copied.
 func (tx *Tx) reindex(ctx context.Context, source Reader) error {
+	notes, err := source.notes(ctx)
+	if err != nil {
+		return err
+	}
 	for c, err := range source.Each(ctx, cases.Query{}) {
-		if err != nil {
-			return fmt.Errorf("ledger: rebuild the search index: %w", err)
-		}
-		log, err := tx.Log(ctx, c.ID)
 		if err != nil {
 			return err
 		}
-		tx.index[placeOf(c)] = searchWords(c, log)
+		tx.index[placeOf(c)] = searchWords(c, notes[c.ID])
 		if len(tx.index) >= indexBatch {
-			if err := tx.flush(ctx); err != nil {
+			if err := tx.storeIndex(ctx); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// notes returns the notes in the log of each case, oldest first.
+func (r Reader) notes(ctx context.Context) (map[cases.ID][]string, error) {
+	notes := map[cases.ID][]string{}
+	return notes, collect(ctx, r.db, func(rows *sql.Rows) error {
+		var id cases.ID
+		var text string
+		err := rows.Scan(&id, &text)
+		notes[id] = append(notes[id], text)
+		return err
+	}, `SELECT COALESCE(merged_into, case_id), text FROM events JOIN cases ON cases.id = case_id WHERE type = $1 ORDER BY events.id`, cases.EventNote)
 }

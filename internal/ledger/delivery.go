@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,25 +39,50 @@ type Arrival struct {
 	Doc   jsontext.Value
 }
 
-// Received reports whether a delivery has been accepted before.
-func (r Reader) Received(ctx context.Context, receipt Receipt) (bool, error) {
-	n, err := first(ctx, r.db, scanValue[int],
-		`SELECT 1 FROM receipts WHERE payload = $1 UNION ALL SELECT 1 FROM receipts WHERE delivery = $2`,
-		receipt.payload, receipt.delivery)
-	if err != nil {
-		return false, fmt.Errorf("ledger: look for a delivery: %w", err)
+// Receipts is a set that recognises a delivery by either part of its receipt.
+type Receipts struct{ payloads, deliveries map[string]bool }
+
+// Has reports whether the set holds the receipt's payload or its id.
+func (s Receipts) Has(r Receipt) bool {
+	return s.payloads[r.payload] || (r.delivery != "" && s.deliveries[r.delivery])
+}
+
+// Add puts a receipt in the set.
+func (s Receipts) Add(r Receipt) { s.payloads[r.payload], s.deliveries[r.delivery] = true, true }
+
+// Received returns a set that has those of some receipts whose deliveries were
+// accepted before.
+func (r Reader) Received(ctx context.Context, receipts []Receipt) (Receipts, error) {
+	payloads, deliveries := make([]string, len(receipts)), make([]string, len(receipts))
+	for i, receipt := range receipts {
+		payloads[i], deliveries[i] = receipt.payload, receipt.delivery
 	}
-	return n > 0, nil
+	seen := Receipts{map[string]bool{}, map[string]bool{}}
+	add := func(rows *sql.Rows) error {
+		var found Receipt
+		err := rows.Scan(&found.payload, &found.delivery)
+		seen.Add(found)
+		return err
+	}
+	const query = `SELECT payload, COALESCE(delivery, '') FROM receipts WHERE `
+	err := collectAmong(ctx, r.db, add, query+`payload IN`, payloads)
+	if err == nil {
+		err = collectAmong(ctx, r.db, add, query+`delivery IN`, deliveries)
+	}
+	if err != nil {
+		return Receipts{}, fmt.Errorf("ledger: look for deliveries: %w", err)
+	}
+	return seen, nil
 }
 
 // Receive stores a new delivery's receipt, and its event behind all others.
 func (tx *Tx) Receive(ctx context.Context, receipt Receipt, a Arrival) error {
 	id, err := tx.nextID(ctx, "arrivals")
 	if err == nil {
-		err = tx.exec(ctx, `INSERT INTO arrivals (id, event, doc) VALUES ($1, $2, $3)`, id, a.Event, string(a.Doc))
+		err = tx.put(ctx, insertion{table: "arrivals", columns: "(id, event, doc)"}, id, a.Event, string(a.Doc))
 	}
 	if err == nil {
-		err = tx.exec(ctx, `INSERT INTO receipts (payload, delivery, at) VALUES ($1, $2, $3)`,
+		err = tx.put(ctx, insertion{table: "receipts", columns: "(payload, delivery, at)"},
 			receipt.payload, orNull(receipt.delivery), tx.now.UnixMilli())
 	}
 	if err != nil {
@@ -86,10 +113,14 @@ func (r Reader) LastReceived(ctx context.Context) (time.Time, error) {
 	return time.UnixMilli(at), nil
 }
 
-// Dismiss removes an event that has reached its case. Its receipt stays.
-func (tx *Tx) Dismiss(ctx context.Context, a Arrival) error {
-	if err := tx.exec(ctx, `DELETE FROM arrivals WHERE id = $1`, a.ID); err != nil {
-		return fmt.Errorf("ledger: remove a delivery: %w", err)
+// Dismiss removes events that have reached their cases. Their receipts stay.
+func (tx *Tx) Dismiss(ctx context.Context, arrivals []Arrival) error {
+	ids := make([]int64, len(arrivals))
+	for i, a := range arrivals {
+		ids[i] = a.ID
+	}
+	if err := deleteAmong(ctx, tx, "arrivals", "id", ids); err != nil {
+		return fmt.Errorf("ledger: remove deliveries: %w", err)
 	}
 	return nil
 }
@@ -100,26 +131,32 @@ type Window struct {
 	Used int
 }
 
-// Window returns the window with a name, or a zero one.
-func (r Reader) Window(ctx context.Context, name string) (Window, error) {
-	scan := func(rows *sql.Rows) (Window, error) {
+// Windows returns those of the named windows that there are.
+func (r Reader) Windows(ctx context.Context, names []string) (map[string]Window, error) {
+	byFingerprint, windows := map[string]string{}, map[string]Window{}
+	for _, name := range names {
+		byFingerprint[fingerprint([]byte(name))] = name
+	}
+	err := collectAmong(ctx, r.db, func(rows *sql.Rows) error {
+		var stored string
 		var ends int64
 		var used int
-		err := rows.Scan(&ends, &used)
-		return Window{Ends: time.UnixMilli(ends), Used: used}, err
-	}
-	w, err := first(ctx, r.db, scan, `SELECT ends_at, used FROM windows WHERE name = $1`, fingerprint([]byte(name)))
+		err := rows.Scan(&stored, &ends, &used)
+		windows[byFingerprint[stored]] = Window{Ends: time.UnixMilli(ends), Used: used}
+		return err
+	}, `SELECT name, ends_at, used FROM windows WHERE name IN`, slices.Collect(maps.Keys(byFingerprint)))
 	if err != nil {
-		return Window{}, fmt.Errorf("ledger: read a cap: %w", err)
+		return nil, fmt.Errorf("ledger: read the caps: %w", err)
 	}
-	return w, nil
+	return windows, nil
 }
 
 // PutWindow stores a window, in place of any with the same name.
 func (tx *Tx) PutWindow(ctx context.Context, name string, w Window) error {
-	err := tx.exec(ctx, `
-		INSERT INTO windows (name, ends_at, used) VALUES ($1, $2, $3)
-		ON CONFLICT (name) DO UPDATE SET ends_at = $2, used = $3`, fingerprint([]byte(name)), w.Ends.UnixMilli(), w.Used)
+	err := tx.put(ctx, insertion{
+		table: "windows", columns: "(name, ends_at, used)", keyWidth: 1,
+		onConflict: "ON CONFLICT (name) DO UPDATE SET ends_at = excluded.ends_at, used = excluded.used",
+	}, fingerprint([]byte(name)), w.Ends.UnixMilli(), w.Used)
 	if err != nil {
 		return fmt.Errorf("ledger: store a cap: %w", err)
 	}

@@ -30,10 +30,10 @@ func (tx *Tx) SaveEffect(ctx context.Context, e *cases.Effect) error {
 	e.Updated = tx.now
 	doc, err := encodeDoc(e)
 	if err == nil {
-		err = tx.exec(ctx, `
-			INSERT INTO effects (id, key, case_id, state, doc) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (id) DO UPDATE SET state = $4, doc = $5`,
-			e.ID, storable(e.Key), orNull(int64(e.Case)), e.State, doc)
+		err = tx.put(ctx, insertion{
+			table: "effects", columns: "(id, key, case_id, state, doc)", keyWidth: 1,
+			onConflict: "ON CONFLICT (id) DO UPDATE SET state = excluded.state, doc = excluded.doc",
+		}, e.ID, storable(e.Key), orNull(int64(e.Case)), e.State, doc)
 	}
 	if err != nil {
 		return fmt.Errorf("ledger: save effect %s: %w", e.ID, err)

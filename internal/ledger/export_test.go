@@ -3,4 +3,4 @@ package ledger
 import "database/sql"
 
 // SQL returns the underlying transaction, for statements that no method makes.
-func (tx *Tx) SQL() *sql.Tx { return tx.statements.tx }
+func (tx *Tx) SQL() *sql.Tx { return tx.sqlTx }

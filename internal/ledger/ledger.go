@@ -42,8 +42,14 @@ type dialect interface {
 	// openQueue connects to where River keeps its tables.
 	openQueue() (*Queue, error)
 
-	// indexSQL inserts the words $2 at the place $1.
-	indexSQL() string
+	// executor returns what runs a transaction's statements, preparing each once.
+	executor(tx *sql.Tx) executor
+	// clone copies the ledger to a new SQLite file by the database's own means, or
+	// fails with [errors.ErrUnsupported].
+	clone(ctx context.Context, path string) error
+
+	// indexing stores a place and its words.
+	indexing() insertion
 	// match returns a condition on case_search that holds where all terms occur,
 	// and none of excluded.
 	match(terms, excluded []cases.Term, bind func(value any) string) string
@@ -111,13 +117,7 @@ func (l *Ledger) update(ctx context.Context, change func(*Tx) error) error {
 	if err := change(tx); err != nil {
 		return err
 	}
-	if err := tx.flush(ctx); err != nil {
-		return err
-	}
-	if err := tx.storeTallies(ctx); err != nil {
-		return err
-	}
-	if err := sqlTx.Commit(); err != nil {
+	if err := tx.commit(ctx); err != nil {
 		return fmt.Errorf("ledger: commit a change: %w", err)
 	}
 	return nil

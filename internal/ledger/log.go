@@ -9,12 +9,12 @@ import (
 	"docket/internal/cases"
 )
 
+// inLogOfCase holds for the events of the case $1, and of those merged into it.
+const inLogOfCase = `case_id IN (SELECT id FROM cases WHERE id = $1 UNION ALL SELECT id FROM cases WHERE merged_into = $1)`
+
 // Log returns a case's events, and those of the cases merged into it, oldest first.
 func (r Reader) Log(ctx context.Context, id cases.ID) ([]cases.Event, error) {
-	events, err := all(ctx, r.db, scanEvent, `
-		SELECT case_id, at, actor, type, text, state FROM events
-		WHERE case_id IN (SELECT id FROM cases WHERE id = $1 UNION ALL SELECT id FROM cases WHERE merged_into = $1)
-		ORDER BY id`, id)
+	events, err := all(ctx, r.db, scanEvent, `SELECT case_id, at, actor, type, text, state FROM events WHERE `+inLogOfCase+` ORDER BY id`, id)
 	if err != nil {
 		return nil, fmt.Errorf("ledger: read the log of %s: %w", id, err)
 	}
@@ -35,7 +35,7 @@ func (tx *Tx) appendEvents(ctx context.Context, c *cases.Case, events []cases.Ev
 		if err != nil {
 			return err
 		}
-		err = tx.exec(ctx, `INSERT INTO events (id, case_id, at, actor, type, text, state) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		err = tx.put(ctx, insertion{table: "events", columns: "(id, case_id, at, actor, type, text, state)"},
 			id, c.ID, tx.now.UnixMilli(), storable(string(event.Actor)), event.Type, storable(event.Text), c.State)
 		if err != nil {
 			return err

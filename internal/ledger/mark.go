@@ -39,9 +39,10 @@ func (t Topic[T]) All(ctx context.Context, r Reader) ([]*T, error) {
 func (t Topic[T]) Put(ctx context.Context, tx *Tx, name string, value T) error {
 	doc, err := encodeDoc(value)
 	if err == nil {
-		err = tx.exec(ctx, `
-			INSERT INTO marks (topic, name, doc) VALUES ($1, $2, $3)
-			ON CONFLICT (topic, name) DO UPDATE SET doc = $3`, string(t), storable(name), doc)
+		err = tx.put(ctx, insertion{
+			table: "marks", columns: "(topic, name, doc)", keyWidth: 2,
+			onConflict: "ON CONFLICT (topic, name) DO UPDATE SET doc = excluded.doc",
+		}, string(t), storable(name), doc)
 	}
 	if err != nil {
 		return fmt.Errorf("ledger: store %s %s: %w", t, name, err)

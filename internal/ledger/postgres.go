@@ -77,9 +77,14 @@ func (p postgres) lock(ctx context.Context, name string, lost func()) (func(), e
 	return func() { stop(); <-closed }, nil
 }
 
-// indexSQL casts the words, since PostgreSQL's own parser would split them again.
-func (postgres) indexSQL() string {
-	return `INSERT INTO case_search (rowid, words, text) VALUES ($1, $2::text::tsvector, ' ' || $2::text || ' ')`
+// executor needs no help: pgx keeps its statements for as long as the connection.
+func (postgres) executor(tx *sql.Tx) executor { return tx }
+
+func (postgres) clone(context.Context, string) error { return errors.ErrUnsupported }
+
+// indexing casts the words, since PostgreSQL's own parser would split them again.
+func (postgres) indexing() insertion {
+	return insertion{table: "case_search", columns: "(rowid, words, text)", values: `$1, $2::text::tsvector, ' ' || $2::text || ' '`}
 }
 
 func (postgres) match(terms, excluded []cases.Term, bind func(any) string) string {

@@ -33,7 +33,7 @@ func (r Reader) Digests(ctx context.Context) iter.Seq2[Digest, error] {
 
 // Records returns the feed records behind a case, in a fixed order.
 func (r Reader) Records(ctx context.Context, id cases.ID) ([]*vuln.Record, error) {
-	records, err := all(ctx, r.db, scanDoc[vuln.Record],
+	records, err := all(ctx, r.about(id), scanDoc[vuln.Record],
 		`SELECT doc FROM records WHERE case_id = $1 ORDER BY format, name`, id)
 	if err != nil {
 		return nil, fmt.Errorf("ledger: read the records of %s: %w", id, err)
@@ -47,10 +47,11 @@ func (tx *Tx) PutRecord(ctx context.Context, id cases.ID, record *vuln.Record) (
 	doc, err := encodeDoc(record)
 	sum := digest(doc)
 	if err == nil {
-		err = tx.exec(ctx, `
-			INSERT INTO records (case_id, format, name, digest, doc) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (case_id, format, name) DO UPDATE SET digest = $4, doc = $5`,
-			id, record.Format, folded(record.ID), sum, doc)
+		tx.writing.cases[id] = true
+		err = tx.put(ctx, insertion{
+			table: "records", columns: "(case_id, format, name, digest, doc)", keyWidth: 3,
+			onConflict: "ON CONFLICT (case_id, format, name) DO UPDATE SET digest = excluded.digest, doc = excluded.doc",
+		}, id, record.Format, folded(record.ID), sum, doc)
 	}
 	if err != nil {
 		return 0, fmt.Errorf("ledger: store record %s: %w", record.ID, err)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"iter"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,13 +18,10 @@ type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
-// A Reader answers questions about the ledger. Inside a [Tx] it sees that
-// transaction's changes, except in searches by word.
-type Reader struct {
-	db      querier
-	dialect dialect
-	// uncounted holds what a transaction has yet to add to the tallies.
-	uncounted map[tallyKey]int
+// An executor runs a transaction's reads and writes.
+type executor interface {
+	querier
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 }
 
 // stream yields each row of a query as scan reads it, and ends after an error.
@@ -65,6 +64,47 @@ func first[T any](ctx context.Context, db querier, scan func(*sql.Rows) (T, erro
 		break
 	}
 	return value, err
+}
+
+// collect calls take with each row of a query.
+func collect(ctx context.Context, db querier, take func(*sql.Rows) error, query string, args ...any) error {
+	_, err := all(ctx, db, func(rows *sql.Rows) (struct{}, error) { return struct{}{}, take(rows) }, query, args...)
+	return err
+}
+
+// collectAmong is [collect] for a query that ends in IN, over some values.
+func collectAmong[V any](ctx context.Context, db querier, take func(*sql.Rows) error, query string, values []V) error {
+	for list, args := range lists(values) {
+		if err := collect(ctx, db, take, query+" "+list, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lists yields values as lists of placeholders with their arguments, as many at
+// a time as one statement takes.
+func lists[V any](values []V) iter.Seq2[string, []any] {
+	return func(yield func(string, []any) bool) {
+		for chunk := range slices.Chunk(values, perStatement) {
+			args := make([]any, len(chunk))
+			for i, value := range chunk {
+				args[i] = value
+			}
+			if !yield("("+placeholders(len(args))+")", args) {
+				return
+			}
+		}
+	}
+}
+
+// placeholders returns "$1, $2" and so on, up to n.
+func placeholders(n int) string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = "$" + strconv.Itoa(i+1)
+	}
+	return strings.Join(names, ", ")
 }
 
 // scanValue reads a row of one plain column.

@@ -77,7 +77,28 @@ func (s sqlite) lock(ctx context.Context, name string, _ func()) (func(), error)
 	return func() { _ = lock.Close() }, nil
 }
 
-func (sqlite) indexSQL() string { return `INSERT INTO case_search (rowid, words) VALUES ($1, $2)` }
+func (sqlite) executor(tx *sql.Tx) executor {
+	return &statements{tx: tx, byQuery: map[string]*sql.Stmt{}}
+}
+
+// clone takes the search index along, which is ten times quicker than building it again.
+func (s sqlite) clone(ctx context.Context, path string) error {
+	dsn, err := privateDatabase(s.path)
+	if err == nil {
+		_, err = privateDatabase(path)
+	}
+	if err != nil {
+		return err
+	}
+	db, err := sql.Open("sqlite", dsn)
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, `VACUUM INTO $1`, path)
+	return errors.Join(err, db.Close())
+}
+
+func (sqlite) indexing() insertion { return insertion{table: "case_search", columns: "(rowid, words)"} }
 
 // unowned reads the index of owners once, where NOT EXISTS would read every row.
 func (sqlite) unowned(column string) string {

@@ -19,14 +19,17 @@ type tallyKey struct {
 // Tally counts the cases, or only those that are not confidential.
 func (r Reader) Tally(ctx context.Context, publicOnly bool) (cases.Tally, error) {
 	counts := map[tallyKey]int{}
-	maps.Copy(counts, r.uncounted)
-	add := func(rows *sql.Rows) (key tallyKey, err error) {
-		var n int
-		err = rows.Scan(&key.kind, &key.state, &key.confidential, &n)
-		counts[key] += n
-		return key, err
+	if r.writing != nil {
+		maps.Copy(counts, r.writing.uncounted)
 	}
-	if _, err := all(ctx, r.db, add, `SELECT kind, state, confidential, cases FROM tallies`); err != nil {
+	err := collect(ctx, r.db, func(rows *sql.Rows) error {
+		var key tallyKey
+		var n int
+		err := rows.Scan(&key.kind, &key.state, &key.confidential, &n)
+		counts[key] += n
+		return err
+	}, `SELECT kind, state, confidential, cases FROM tallies`)
+	if err != nil {
 		return nil, fmt.Errorf("ledger: count cases: %w", err)
 	}
 	tally := cases.Tally{}
@@ -43,11 +46,11 @@ func (r Reader) Tally(ctx context.Context, publicOnly bool) (cases.Tally, error)
 }
 
 func (tx *Tx) count(p place, change int) {
-	tx.uncounted[tallyKey{cases.Kinds()[kindField.get(p)], cases.States()[stateField.get(p)], confidentialField.get(p)}] += change
+	tx.writing.uncounted[tallyKey{cases.Kinds()[kindField.get(p)], cases.States()[stateField.get(p)], confidentialField.get(p)}] += change
 }
 
 func (tx *Tx) storeTallies(ctx context.Context) error {
-	for key, change := range tx.uncounted {
+	for key, change := range tx.writing.uncounted {
 		if change == 0 {
 			continue
 		}
@@ -56,7 +59,7 @@ func (tx *Tx) storeTallies(ctx context.Context) error {
 			ON CONFLICT (kind, state, confidential) DO UPDATE SET cases = tallies.cases + $4`,
 			key.kind, key.state, key.confidential, change)
 		if err != nil {
-			return fmt.Errorf("ledger: update the tallies: %w", err)
+			return fmt.Errorf("update the tallies: %w", err)
 		}
 	}
 	return nil

@@ -7,13 +7,17 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"docket/internal/cases"
 )
 
-// A Tx is a transaction in progress. It is not safe for concurrent use.
+// A Tx is a transaction in progress. It is not safe for concurrent use. Its
+// writes are batched, so the fault of one may fail a later call or the commit.
 type Tx struct {
 	Reader
-	statements *statements
-	now        time.Time
+	backlog
+	sqlTx *sql.Tx
+	now   time.Time
 
 	// lastIDs caches the greatest id of each table that has been added to.
 	lastIDs map[string]int64
@@ -24,26 +28,39 @@ type Tx struct {
 }
 
 func newTx(sqlTx *sql.Tx, d dialect, now time.Time) *Tx {
-	prepared := &statements{tx: sqlTx, byQuery: map[string]*sql.Stmt{}}
-	return &Tx{
-		Reader:     Reader{db: prepared, dialect: d, uncounted: map[tallyKey]int{}},
-		statements: prepared,
-		now:        now.UTC().Truncate(time.Millisecond),
-		lastIDs:    map[string]int64{},
-		index:      map[place]string{},
+	tx := &Tx{
+		backlog: backlog{direct: d.executor(sqlTx), rows: map[insertion]*heldRows{}},
+		sqlTx:   sqlTx,
+		now:     now.UTC().Truncate(time.Millisecond),
+		lastIDs: map[string]int64{},
+		index:   map[place]string{},
 	}
+	tx.Reader = Reader{db: ownWrites{&tx.backlog}, dialect: d, writing: &writing{
+		behind: tx.direct, cases: map[cases.ID]bool{}, names: map[string]bool{}, uncounted: map[tallyKey]int{},
+	}}
+	return tx
 }
 
 // Now returns the time at which the transaction's changes are recorded.
 func (tx *Tx) Now() time.Time { return tx.now }
 
+// exec runs a statement at once, after every row that was put before it.
 func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
-	stmt, err := tx.statements.prepare(ctx, query)
-	if err != nil {
+	if err := tx.flush(ctx); err != nil {
 		return err
 	}
-	_, err = stmt.ExecContext(withoutWatcher(ctx), args...)
+	_, err := tx.direct.ExecContext(ctx, query, args...)
 	return err
+}
+
+// deleteAmong deletes the rows of a table that have one of some values in a column.
+func deleteAmong[V any](ctx context.Context, tx *Tx, table, column string, values []V) error {
+	for list, args := range lists(values) {
+		if err := tx.exec(ctx, `DELETE FROM `+table+` WHERE `+column+` IN `+list, args...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (tx *Tx) nextID(ctx context.Context, table string) (int64, error) {
@@ -58,50 +75,39 @@ func (tx *Tx) nextID(ctx context.Context, table string) (int64, error) {
 	return last + 1, nil
 }
 
-// flush writes the search index.
-func (tx *Tx) flush(ctx context.Context) error {
+// storeIndex brings the search index up to date.
+func (tx *Tx) storeIndex(ctx context.Context) error {
 	slices.Sort(tx.unindex)
-	for _, p := range tx.unindex {
-		if err := tx.exec(ctx, `DELETE FROM case_search WHERE rowid = $1`, p); err != nil {
-			return fmt.Errorf("ledger: update the search index: %w", err)
+	err := deleteAmong(ctx, tx, "case_search", "rowid", tx.unindex)
+	for _, p := range slices.Sorted(maps.Keys(tx.index)) {
+		if err == nil {
+			err = tx.put(ctx, tx.dialect.indexing(), p, tx.index[p])
 		}
 	}
-	for _, p := range slices.Sorted(maps.Keys(tx.index)) {
-		if err := tx.exec(ctx, tx.dialect.indexSQL(), p, tx.index[p]); err != nil {
-			return fmt.Errorf("ledger: update the search index: %w", err)
-		}
+	if err != nil {
+		return fmt.Errorf("update the search index: %w", err)
 	}
 	tx.unindex = nil
 	clear(tx.index)
 	return nil
 }
 
-// statements prepares each query of a transaction once. They are closed with it.
-type statements struct {
-	tx      *sql.Tx
-	byQuery map[string]*sql.Stmt
+// commit writes all that the transaction still holds, and ends it.
+func (tx *Tx) commit(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{tx.storeIndex, tx.storeTallies, tx.flush} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return tx.sqlTx.Commit()
 }
 
-func (s *statements) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
-	if stmt, ok := s.byQuery[query]; ok {
-		return stmt, nil
-	}
-	stmt, err := s.tx.PrepareContext(ctx, query)
-	if err != nil {
+// ownWrites lets a transaction's queries see its backlog.
+type ownWrites struct{ *backlog }
+
+func (w ownWrites) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if err := w.flushFor(ctx, query); err != nil {
 		return nil, err
 	}
-	s.byQuery[query] = stmt
-	return stmt, nil
+	return w.direct.QueryContext(ctx, query, args...)
 }
-
-func (s *statements) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	stmt, err := s.prepare(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.QueryContext(withoutWatcher(ctx), args...)
-}
-
-// withoutWatcher spares the driver a goroutine per statement. Cancelling still
-// ends the transaction, through the context that began it.
-func withoutWatcher(ctx context.Context) context.Context { return context.WithoutCancel(ctx) }

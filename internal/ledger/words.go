@@ -15,7 +15,7 @@ const (
 )
 
 // searchWords returns the words by which a case is found, between single spaces.
-func searchWords(c *cases.Case, log []cases.Event) string {
+func searchWords(c *cases.Case, notes []string) string {
 	texts := slices.Concat([]string{c.ID.String(), c.Title, c.Owner}, c.Names())
 	if c.Decision != nil {
 		texts = append(texts, c.Decision.Disposition.String())
@@ -35,12 +35,7 @@ func searchWords(c *cases.Case, log []cases.Event) string {
 	if c.Finding != nil {
 		texts = append(texts, c.Finding.Locations...)
 	}
-	for _, event := range log {
-		if event.Type == cases.EventNote {
-			texts = append(texts, event.Text)
-		}
-	}
-	text := strings.Join(append(texts, c.Body), " ")
+	text := strings.Join(slices.Concat(texts, notes, []string{c.Body}), " ")
 	return strings.Join(clip(cases.Words(text[:min(len(text), maxIndexedBytes)])), " ")
 }
 

@@ -26,6 +26,7 @@ CREATE TABLE names (
     case_id INTEGER NOT NULL REFERENCES cases (id),
     PRIMARY KEY (name, kind)
 );
+CREATE INDEX names_by_case ON names (case_id);
 
 CREATE TABLE tallies (
     kind         TEXT NOT NULL,
