@@ -62,6 +62,7 @@ func TestVerdicts(t *testing.T) {
 			{"`relay_legacy_init()` is wrong.", "relay_legacy_init"},
 			{"`relay_quic_open()` in lib/quic.c", "relay_quic_open"},
 			{"See src/parse.c", "src/parse.c"},
+			{"#0 0x51 in relay_parse_end lib/parse.c:31\n3", "relay_parse_end"},
 			{"`relay_hook_start()` in lib/hooks.c", "relay_hook_start"},
 			{"Set RELAYOPT_MAXSIZE.", "RELAYOPT_MAXSIZE"},
 			{"Since relay 1.0.0.\n\n`relay_session_open()` calls strcpy().", "calls strcpy"},

@@ -208,6 +208,9 @@ func (c *checker) checkLine(m mention.Mention, known spot) verdict {
 	if _, ok := c.search(near, c.matching(m.Path), placement(m, slackFor(m, known.file))); ok {
 		return known.say(cases.ClaimMoved, "%s", problem)
 	}
+	if m.Kind == cases.FrameClaim && fitsIfCutShort(m, known.file) {
+		return known.say(cases.ClaimMoved, "%s; the number may be cut short", problem)
+	}
 	if inner := known.file.functionAt(m.Line); m.Name != "" && inner != "" && related(known.file, m, inner) {
 		return known.say(cases.ClaimMoved, "%s; the line is in %s(), which calls it or which it calls", problem, inner)
 	}
@@ -227,6 +230,17 @@ func (c *checker) checkLine(m mention.Mention, known spot) verdict {
 		return known.say(cases.ClaimMoved, "%s", problem)
 	}
 	return c.refute(m, "%s, and the line fits no release that the report can mean", problem).beside(known)
+}
+
+// fitsIfCutShort reports whether a line would be right with one or two more digits,
+// which a terminal may have wrapped or a paste lost.
+func fitsIfCutShort(m mention.Mention, f *file) bool {
+	return slices.ContainsFunc([]int{10, 100}, func(scale int) bool {
+		whole := m
+		whole.Line, whole.Last = m.Line*scale, (m.Line+1)*scale-1
+		_, ok := placement(whole, closeLines)(f)
+		return ok
+	})
 }
 
 func slackFor(m mention.Mention, f *file) int {
