@@ -115,7 +115,10 @@ func (im Importer) store(ctx context.Context, c *Collection, name, digest string
 			return err
 		}
 		outcome.Account, outcome.Filtered, outcome.Reopened = imported.String(), imported.Filtered, imported.Reopened
-		if err := c.RecordFailures(ctx, tx, name); err != nil {
+		if err := c.recordFailures(ctx, tx, name); err != nil {
+			return err
+		}
+		if err := c.recordReview(ctx, tx, name); err != nil {
 			return err
 		}
 		if digest == "" {

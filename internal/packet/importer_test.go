@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"docket/internal/cases"
@@ -58,4 +59,38 @@ func TestFollowSkipsOnlyAnUnchangedWorkspace(t *testing.T) {
 	_, err := im.Import(ctx, filepath.Join(root, "copy"), nil)
 	check(err)
 	want("two", "1 finding: 1 changed", 1)
+}
+
+func TestTheLedgersPacketKeepsTheWarningsAndRedactsDecisions(t *testing.T) {
+	ctx, root := t.Context(), t.TempDir()
+	im := packet.Importer{Ledger: ledgertest.SQLite(t, time.Now), Workspace: &config.Workspace{Root: root}}
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	check(os.CopyFS(filepath.Join(root, "workspace"), fstest.MapFS{
+		"findings/a.json": {Data: []byte(`{"id": "a", "title": "A flaw", "severity": "HIGH"}`)},
+		".mantis_state.json": {Data: []byte(`{"pass_number": 2, "active_snapshot": {"snapshot_id": "live:1"},
+			"vcs_info": {"vcs_type": "git", "branch": "main", "commit_hash": "abc", "dirty": true}}`)},
+	}))
+	_, err := im.Follow(ctx)
+	check(err)
+	c, err := im.Ledger.Find(ctx, "a", false)
+	check(err)
+	c.Decide(cases.Disposition{Outcome: cases.Invalid, Clause: "unused"}, "maintainer", time.Now())
+	c.Decision.Justification = &cases.Justification{Ground: cases.Grounds()[0], Impact: "It runs on vault.corp.internal", By: "maintainer@example.org"}
+	check(im.Ledger.Update(ctx, func(tx *ledger.Tx) error { return tx.Save(ctx, c) }))
+
+	var collection packet.Collection
+	check(collection.AddCases(ctx, im.Ledger.Reader))
+	p, err := packet.Compile(&collection, packet.Options{})
+	check(err)
+	if p.Target != "Git branch main at commit abc (dirty)" || p.Snapshot != "live:1" || len(p.Banners) != 2 {
+		t.Errorf("the packet is of %q and %q, under %v", p.Target, p.Snapshot, p.Banners)
+	}
+	if j := p.Entries[0].Decision.Justification; j.Impact != "It runs on <REDACTED_INTERNAL_HOST>" || j.By != "<REDACTED_PII>" {
+		t.Errorf("the justification is %+v", j)
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/ledger"
+	"docket/internal/packet/fold"
 	"docket/internal/packet/workspace"
 	"docket/internal/redact"
 )
@@ -31,11 +32,54 @@ func (c *Collection) AddCases(ctx context.Context, r ledger.Reader) error {
 		c.date, pass = max(c.date, known.Updated.UTC().Format(time.DateOnly)), max(pass, f.LastPass)
 	}
 	if pass > 0 {
-		c.review = &workspace.State{Pass: pass, Target: workspace.UnknownTarget}
+		if err := c.addReviews(ctx, r, pass); err != nil {
+			return err
+		}
 	}
 	c.totals.Read += len(c.entries)
 	c.scope = append(c.scope, "The ledger: "+english.Plural(len(c.entries), "finding", ""))
 	return c.addFailedImports(ctx, r)
+}
+
+// A storedReview is what a findings workspace said of itself when it was last imported.
+type storedReview struct {
+	Pass         int          `json:"pass"`
+	Target       string       `json:"target"`
+	Dirty        bool         `json:"dirty,omitzero"`
+	Snapshot     string       `json:"snapshot,omitempty"`
+	SnapshotPass int          `json:"snapshot_pass,omitzero"`
+	Pinned       bool         `json:"pinned,omitzero"`
+	Halted       bool         `json:"halted,omitzero"`
+	Trend        []fold.Point `json:"trend,omitempty"`
+}
+
+// storedReviews lets a packet of the ledger carry the warnings of each workspace.
+const storedReviews ledger.Topic[storedReview] = "findings-review"
+
+func (c *Collection) recordReview(ctx context.Context, tx *ledger.Tx, name string) error {
+	s := c.review
+	if s == nil {
+		return nil
+	}
+	return storedReviews.Put(ctx, tx, name, storedReview{
+		Pass: s.Pass, Target: redact.Secrets(s.Target), Dirty: s.Dirty, Trend: c.trend,
+		Snapshot: redact.Secrets(s.Snapshot), SnapshotPass: s.SnapshotPass, Pinned: s.Pinned, Halted: s.Halted,
+	})
+}
+
+// addReviews takes the warnings of every review, and the provenance of an only one.
+func (c *Collection) addReviews(ctx context.Context, r ledger.Reader, pass int) error {
+	reviews, err := storedReviews.All(ctx, r)
+	s := &workspace.State{Pass: pass, Target: workspace.UnknownTarget}
+	for _, review := range reviews {
+		s.Pass, s.Dirty, s.Halted = max(s.Pass, review.Pass), s.Dirty || review.Dirty, s.Halted || review.Halted
+	}
+	if len(reviews) == 1 {
+		only := reviews[0]
+		s.Target, s.Snapshot, s.SnapshotPass, s.Pinned, c.trend = only.Target, only.Snapshot, only.SnapshotPass, only.Pinned, only.Trend
+	}
+	c.review = s
+	return err
 }
 
 // failedImports holds the failures in the last import from each source, so that a
@@ -50,9 +94,9 @@ func (c *Collection) addFailedImports(ctx context.Context, r ledger.Reader) erro
 	return err
 }
 
-// RecordFailures notes what failed in the import of a file or folder, until that,
+// recordFailures notes what failed in the import of a file or folder, until that,
 // or the same scanner, is imported whole.
-func (c *Collection) RecordFailures(ctx context.Context, tx *ledger.Tx, file string) error {
+func (c *Collection) recordFailures(ctx context.Context, tx *ledger.Tx, file string) error {
 	if err := failedImports.Delete(ctx, tx, file); err != nil {
 		return err
 	}
