@@ -55,6 +55,10 @@ func (s Stage) InFlight() bool { return s == StageTriage || s == StageDraft }
 // Resolved reports whether the maintainers have finished with the report.
 func (s Stage) Resolved() bool { return s == StagePublished || s == StageClosed || s == StageWithdrawn }
 
+// TakesComments reports whether docket can post a reminder. Where it cannot, a
+// person sends the text.
+func (d *Disclosure) TakesComments() bool { return !d.ByHand && d.Seen.CommentsRefused.IsZero() }
+
 // AwaitsCVE reports whether an advisory is public but has no CVE id yet.
 func (d *Disclosure) AwaitsCVE() bool { return d.Stage == StagePublished && d.CVE == "" && !d.ByHand }
 

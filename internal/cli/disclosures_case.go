@@ -63,15 +63,7 @@ func (a *app) updateDisclosureCommand() *cobra.Command {
 
 // pastMoment reads a flag that says when something happened. Blank text is no time.
 func (a *app) pastMoment(flag, text string) (time.Time, error) {
-	switch strings.ToLower(text) {
-	case "":
-		return time.Time{}, nil
-	case "today", "now":
-		return a.Now().UTC(), nil
-	case "yesterday":
-		return a.Now().UTC().AddDate(0, 0, -1), nil
-	}
-	moment, err := disclosure.ParseMoment(text, time.UTC)
+	moment, err := disclosure.ParsePast(text, a.Now())
 	if err != nil {
 		return moment, cases.Refuse("%s: %w", flag, err)
 	}

@@ -2,14 +2,12 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"docket/internal/cases"
 	"docket/internal/desk"
 	"docket/internal/report"
-	"docket/internal/vuln"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -63,7 +61,7 @@ text, and the credit goes to the reporter.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeCases(liveStates()),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := rate(&m, severity, cwes); err != nil {
+			if err := m.Rate(severity, cwes); err != nil {
 				return err
 			}
 			return a.change(cmd.Context(), describeState, func(d *desk.Desk, who desk.Person) (desk.Outcome, error) {
@@ -81,21 +79,6 @@ text, and the credit goes to the reporter.`,
 	flags.StringSliceVar(&cwes, "cwe", nil, "add the weakness with this `NUMBER`")
 	flags.StringSliceVar(&m.Credits, "credit", nil, "thank this `LOGIN` as a reporter")
 	return cmd
-}
-
-// rate puts a typed severity and typed weaknesses in an amendment.
-func rate(m *report.Amendment, severity string, cwes []string) error {
-	if m.Severity, _ = vuln.ParseSeverity(severity); severity != "" && (m.Severity == vuln.Unknown || m.Severity == vuln.None) {
-		return cases.Refuse("--severity: %q is not critical, high, medium or low", severity)
-	}
-	for _, id := range cwes {
-		cwe, ok := vuln.ParseCWE("CWE-" + strings.TrimPrefix(strings.ToUpper(id), "CWE-"))
-		if !ok {
-			return cases.Refuse("--cwe: %q is not a weakness such as 22 or CWE-22", id)
-		}
-		m.CWEs = append(m.CWEs, cwe)
-	}
-	return nil
 }
 
 func (a *app) embargoCommand() *cobra.Command {

@@ -276,7 +276,10 @@ func (d *Desk) findDisclosure(ctx context.Context, who Person, name string) (*ca
 	if err == nil && c.Disclosure == nil {
 		return nil, cases.Refuse(`%s is no report that you sent: "docket inbox --kind sent --state all" lists those`, c.Label())
 	}
-	return c, err
+	if err != nil {
+		return nil, err
+	}
+	return c, who.checkSeen(c, name)
 }
 
 // Timeline returns the story of a disclosure, as of the last check.

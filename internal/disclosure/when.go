@@ -26,6 +26,20 @@ func ParseMoment(text string, zone *time.Location) (time.Time, error) {
 	return parseDay(text, time.Time{})
 }
 
+// ParsePast reads when something happened: as [ParseMoment] does in UTC, or "today"
+// or "yesterday". Blank text is no time.
+func ParsePast(text string, now time.Time) (time.Time, error) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "":
+		return time.Time{}, nil
+	case "today", "now":
+		return now.UTC(), nil
+	case "yesterday":
+		return now.UTC().AddDate(0, 0, -1), nil
+	}
+	return ParseMoment(text, time.UTC)
+}
+
 // ParseDeadline is [ParseMoment], but a day lasts until its end in the zone. Unless now
 // is zero, the day may be a distance from it, such as 30d.
 func ParseDeadline(text string, zone *time.Location, now time.Time) (time.Time, error) {

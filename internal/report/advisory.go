@@ -25,6 +25,22 @@ type Amendment struct {
 	Credits []string `json:"credits,omitempty"`
 }
 
+// Rate sets the severity and adds weaknesses, as a person typed them. A blank
+// severity changes nothing.
+func (m *Amendment) Rate(severity string, cwes []string) error {
+	if m.Severity, _ = vuln.ParseSeverity(severity); severity != "" && m.Severity < vuln.Low {
+		return cases.Refuse("the severity %.40q is not critical, high, medium or low", severity)
+	}
+	for _, id := range cwes {
+		cwe, ok := vuln.ParseCWE(id)
+		if !ok {
+			return cases.Refuse("%.40q is not a weakness such as 22 or CWE-22", id)
+		}
+		m.CWEs = append(m.CWEs, cwe)
+	}
+	return nil
+}
+
 // Complete fills in what the advisory and the amendment both lack: the affected
 // versions from the history of the cited code, the weaknesses that the report
 // names, and the reporter's credit.

@@ -333,6 +333,11 @@ func showEveryPage(b *tab) {
 	b.inspect("decided")
 	b.press("?")
 	b.inspect("keys")
+	for _, dialog := range [][2]string{{"justify", "/cases/D-2"}, {"amend", "/cases/GHSA-8888-9999-cccc"}, {"export", "/"}} {
+		b.open(dialog[1])
+		b.act(click("[popovertarget=" + dialog[0] + "]:not([popovertargetaction])"))
+		b.inspect(dialog[0])
+	}
 	b.load(http.StatusNotFound, chromedp.Navigate(b.url+"/cases/D-9999"))
 	b.inspect("problem")
 }

@@ -67,6 +67,17 @@ func (s *Server) uphold(ctx context.Context, f form) (flash, error) {
 	return report(outcome, "rightly filtered"), err
 }
 
+func (s *Server) justify(ctx context.Context, f form) (flash, error) {
+	if err := f.onCases(); err != nil {
+		return flash{}, err
+	}
+	outcome, err := s.desk.Justify(ctx, f.who, f.cases, f.Get("ground"), f.text())
+	if f.Get("ground") == "none" {
+		return report(outcome, "justification withdrawn"), err
+	}
+	return report(outcome, "not affected"), err
+}
+
 func (s *Server) note(ctx context.Context, f form) (flash, error) {
 	name, err := f.onCase()
 	if err != nil {

@@ -22,10 +22,9 @@ type casePage struct {
 	Words   []string
 	Related []desk.Relation
 	// Step is the one thing to do next.
-	Step step
-	// Milestones is the timeline of a disclosure.
-	Milestones []cases.Milestone
-	CanReply   bool
+	Step     step
+	CanReply bool
+	disclosureView
 }
 
 // A trail is where a case stands in the listing that it was opened from.
@@ -54,12 +53,8 @@ func (s *Server) showCase(w http.ResponseWriter, r *http.Request, who desk.Perso
 	if p.Related, err = s.desk.Related(ctx, who, file.Case); err != nil {
 		return err
 	}
-	if file.Disclosure != nil {
-		story, err := s.desk.Timeline(ctx, who, file.ID.String())
-		if err != nil {
-			return err
-		}
-		p.Milestones = story.Events
+	if p.disclosureView, err = s.disclosureOf(ctx, who, file.Case); err != nil {
+		return err
 	}
 	if p.trail, err = s.trailOf(ctx, who, file.ID, r.URL.Query()); err != nil {
 		return err
@@ -124,6 +119,9 @@ func nextStep(file *desk.File) step {
 	case len(file.Proposed()) > 0:
 		return step{Label: "Approve and send", Action: "approve"}
 	case sent != nil && sent.Stage.InFlight() && (c.State == cases.Waiting || slices.Contains(sent.Needs, cases.NeedNudge)):
+		if !sent.TakesComments() {
+			return step{Label: "Write to the maintainers", Href: "#reminder"}
+		}
 		return step{Label: "Draft a reminder", Action: "remind", Stays: true}
 	case sent != nil && c.State == cases.Open && isLink(c.URL):
 		return step{Label: "Open the advisory", Href: c.URL}

@@ -106,5 +106,5 @@ func TestHistoryChecksTheConfiguredParent(t *testing.T) {
 
 	s := newSite(t, "history: {parent: '"+parent.dir+"'}", nil)
 	s.commit("Copy the parser", "header.c", string(copied))
-	s.signIn(cases.Viewer, true).studied().want(http.StatusOK, "the fixes of ", "1 unsure", "the parent too has the old form")
+	s.signIn(cases.Viewer, true).studied().want(http.StatusOK, "those of the parent", "1 unsure", "the parent too has the old form")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"docket/internal/cases"
 )
@@ -104,6 +105,10 @@ func sheetOf(l listing, q cases.Query, found cases.Page) sheet {
 			r.Why = ruling(c.Decision.Disposition)
 		case c.Suggestion != nil && !c.Suggestion.Disposition.IsZero():
 			r.Why = "suggested: " + ruling(c.Suggestion.Disposition)
+		case len(c.Reasons) > 0 && c.Finding != nil && c.Finding.Tool != "" && len(c.Finding.Locations) > 0:
+			// A scanner's results often differ in nothing else.
+			where := c.Finding.Locations[0]
+			r.Why = where + " · " + strings.TrimSuffix(c.Reasons[0].Text, ", at "+where)
 		case len(c.Reasons) > 0:
 			r.Why = c.Reasons[0].Text
 		}

@@ -10,8 +10,8 @@ import (
 type outboxPage struct {
 	Effects []*cases.Effect
 	Total   int
-	// Untrusted is why nothing can be sent, or "".
-	Untrusted string
+	// Stopped is why nothing can be sent, or "".
+	Stopped string
 }
 
 func (s *Server) showOutbox(w http.ResponseWriter, r *http.Request, who desk.Person) error {
@@ -20,8 +20,14 @@ func (s *Server) showOutbox(w http.ResponseWriter, r *http.Request, who desk.Per
 		return err
 	}
 	p := outboxPage{Effects: effects[:min(len(effects), pageSize)], Total: len(effects)}
+	paused, err := s.desk.Paused(r.Context())
+	if err != nil {
+		return err
+	}
 	if err := s.desk.Workspace().RequireTrust(); err != nil {
-		p.Untrusted = err.Error()
+		p.Stopped = "nothing is sent, because " + err.Error()
+	} else if paused {
+		p.Stopped = desk.ErrPaused.Error()
 	}
 	return render(s, w, r, who, view{template: "outbox", Title: "Outbox", Section: "outbox"}, p)
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"slices"
 
 	"docket/internal/cases"
 	"docket/internal/desk"
@@ -25,6 +26,8 @@ func (s *Server) showOverview(w http.ResponseWriter, r *http.Request, who desk.P
 	if err != nil {
 		return err
 	}
+	// A failing source comes first, since the inbox's warning leads here.
+	slices.SortStableFunc(o.Sources, func(a, b *cases.Source) int { return min(len(b.LastError), 1) - min(len(a.LastError), 1) })
 	today := len(o.Backlog) - 1
 	p := overviewPage{
 		Overview: o, Timeline: timelineOf(o.Disclosures, s.desk.Now()), BacklogChart: backlogChart(o.Backlog), ResponseChart: responseChart(o.Responses),

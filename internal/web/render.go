@@ -81,3 +81,10 @@ func write[T any](w http.ResponseWriter, status int, t *template.Template, name 
 	_, _ = io.WriteString(w, escape.Terminal(html.String()))
 	return nil
 }
+
+// attachMarkdown sends a document as a download, named by its address.
+func attachMarkdown(w http.ResponseWriter, text string) {
+	w.Header().Set("Content-Type", "text/markdown; charset=utf-8")
+	w.Header().Set("Content-Disposition", "attachment")
+	_, _ = io.WriteString(w, text) // a client that has gone needs no answer
+}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"strings"
 
 	"docket/internal/cases"
 	"docket/internal/desk"
@@ -34,11 +35,24 @@ func (s *Server) proposeOnReport(ctx context.Context, f form) (flash, error) {
 	var outcome desk.Outcome
 	switch action := cases.ActionType(f.Get("proposal")); action {
 	case cases.ActionUpdateAdvisory:
-		outcome, err = s.desk.ProposeAmendment(ctx, f.who, name, reports.Amendment{})
+		outcome, err = s.proposeAmendment(ctx, f, name)
 	case cases.ActionAcceptReport, cases.ActionCloseReport, cases.ActionRequestCVE:
 		outcome, err = s.desk.ProposeOnReport(ctx, f.who, name, action)
 	default:
 		err = cases.Refuse("%.40q is no action on a report", action)
 	}
 	return report(outcome, "proposed; approve it to send it"), err
+}
+
+func (s *Server) proposeAmendment(ctx context.Context, f form, name string) (desk.Outcome, error) {
+	line := func(field string) string { return strings.TrimSpace(f.Get(field)) }
+	list := func(field string) []string { return strings.Fields(strings.ReplaceAll(f.Get(field), ",", " ")) }
+	m := reports.Amendment{
+		Affected: cases.Affected{Ecosystem: line("ecosystem"), Package: line("package"), Versions: line("affected"), Patched: line("patched")},
+		Credits:  list("credits"),
+	}
+	if err := m.Rate(line("severity"), list("cwes")); err != nil {
+		return desk.Outcome{}, err
+	}
+	return s.desk.ProposeAmendment(ctx, f.who, name, m)
 }

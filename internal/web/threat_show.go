@@ -1,7 +1,6 @@
 package web
 
 import (
-	"io"
 	"net/http"
 
 	"github.com/yuin/goldmark/util"
@@ -77,8 +76,6 @@ func (s *Server) downloadThreatModel(w http.ResponseWriter, _ *http.Request, who
 	if model == nil {
 		return auth.ErrNotFound
 	}
-	w.Header().Set("Content-Type", "text/markdown; charset=utf-8")
-	w.Header().Set("Content-Disposition", "attachment")
-	_, _ = io.WriteString(w, model.Markdown)
+	attachMarkdown(w, model.Markdown)
 	return nil
 }

@@ -3,6 +3,8 @@ package web_test
 import (
 	"html"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,6 +12,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/desk"
+	"docket/internal/disclosure"
 	"docket/internal/github/githubtest"
 	"docket/internal/ledger"
 )
@@ -239,10 +242,45 @@ func TestAReminderIsDraftedForApproval(t *testing.T) {
 	triager.get("/overview").want(http.StatusOK, "orchard/parser", "deadline in 50 days")
 	triager.get("/cases/D-1").want(http.StatusOK, "Draft a reminder", "accepted the report")
 	triager.do("remind", s.handles("D-1"), "back", "/cases/D-1").want(http.StatusOK, "Drafted reply", "Approve and send")
-	triager.do("remind", s.handles("D-2"), "back", "/cases/D-2").want(http.StatusBadRequest, "send this to security@example.org yourself")
+	triager.get("/cases/D-2").want(http.StatusOK, "send it to security@example.org yourself", "I am following up").lacks("/do/remind")
+	triager.do("remind", s.handles("D-2"), "back", "/cases/D-2").want(http.StatusBadRequest, "cannot post there")
 	if writes := s.hub.Writes(); len(writes) > 0 {
 		t.Errorf("sent without approval: %v", writes)
 	}
+}
+
+func TestWhatHappenedToADisclosureIsRecordedInItsFile(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	added, err := s.desk.AddDisclosureByHand(t.Context(), operator, disclosure.HandReport{Project: "orchard", Contact: "security@example.org", Sent: s.now().Add(-60 * day)})
+	s.check(err)
+	s.wantState(cases.Open, "D-1")
+	triager, stale := s.signIn(cases.Triager, true), s.handles("D-1")
+	triager.do("record", s.handles("D-1"), "replied", "soon").want(http.StatusBadRequest, "as a date")
+	triager.do("record", s.handles("D-1"), "replied", "yesterday", "deadline", "2099-01-31", "stage", "draft", "back", "/cases/D-1").
+		want(http.StatusOK, "The maintainers replied", "2099-01-31 23:59 UTC", "Accepted")
+	triager.do("record", stale, "stage", "closed").want(http.StatusConflict)
+	content, err := os.ReadFile(filepath.Join(s.desk.Workspace().Disclosures.Folder, added.File))
+	if err != nil || !strings.Contains(string(content), "state: draft") {
+		t.Errorf("the file has %q: %v", content, err)
+	}
+	triager.get("/cases/D-1/timeline.md").want(http.StatusOK, "## Timeline: orchard", "| The maintainers replied |")
+	s.signIn(cases.Admin, false).get("/cases/D-1/timeline.md").want(http.StatusNotFound)
+}
+
+func TestAJustificationReachesTheExport(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	refs, triager := s.addFlaws(1), s.signIn(cases.Triager, false)
+	const vex = "/export?q=&state=all&kind=&format=openvex"
+	triager.get("/cases/D-1").want(http.StatusOK).lacks("/do/justify")
+	triager.do("decide", s.handles(refs...), "outcome", "out", "out", "not shipped", "back", "/cases/D-1").want(http.StatusOK, "/do/justify")
+	triager.get(vex).want(http.StatusBadRequest, "<h1>", "without a justification: 1")
+	triager.do("justify", s.handles(refs...), "ground", "component_not_present", "text", "We ship <no> tools.", "back", "/cases/D-1").
+		want(http.StatusOK, "Not affected: component not present", "We ship &lt;no&gt; tools.")
+	triager.get(vex).want(http.StatusOK, `"status": "not_affected"`, `"impact_statement": "We ship <no> tools."`)
+	triager.get(vex + "&confidential=true").want(http.StatusForbidden)
+	triager.do("justify", s.handles(refs...), "ground", "none", "back", "/cases/D-1").want(http.StatusOK, "justification withdrawn").lacks("Not affected:")
 }
 
 func TestAReportHasItsBriefAndItsActions(t *testing.T) {
@@ -259,6 +297,9 @@ func TestAReportHasItsBriefAndItsActions(t *testing.T) {
 	triager.do("embargo", s.handles("D-1"), "embargo", "2099-01-01", "back", "/cases/D-1").want(http.StatusOK, "2099-01-01 23:59 UTC")
 	triager.do("responded", s.handles("D-1"), "back", "/cases/D-1").want(http.StatusOK, "<dt>Answered")
 	triager.do("propose", s.handles("D-1"), "proposal", "comment").want(http.StatusBadRequest)
+	triager.do("propose", s.handles("D-1"), "proposal", "update-advisory", "cwes", "traversal").want(http.StatusBadRequest, "not a weakness")
+	triager.do("propose", s.handles("D-1"), "proposal", "update-advisory", "patched", " 1.4.1", "severity", "low", "cwes", "22, CWE-78", "back", "/cases/D-1").
+		want(http.StatusOK, "patched 1.4.1, severity low, weakness CWE-22, CWE-78, credit reporter")
 	triager.do("propose", s.handles("D-1"), "proposal", "accept-report", "back", "/cases/D-1").want(http.StatusOK, "Will send: accept-report")
 	if writes := s.hub.Writes(); len(writes) > 0 {
 		t.Errorf("sent without approval: %v", writes)

@@ -46,7 +46,7 @@ func Routes(d *desk.Desk, showPacket auth.Handler) []auth.Route {
 		read("/api/v1/sources", answer(s.listSources)),
 		read("/api/v1/scope", answer(s.judge)),
 		read("/api/v1/packets/{format}", showPacket),
-		read("/api/v1/export", s.export),
+		read("/api/v1/export", Export(d)),
 		read("/metrics", s.showMetrics),
 
 		change("/api/v1/cases/{id}/decide", onCase(s, s.decide)),

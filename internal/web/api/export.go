@@ -7,22 +7,26 @@ import (
 
 	"docket/internal/desk"
 	"docket/internal/export"
+	"docket/internal/web/auth"
 )
 
-func (s *server) export(w http.ResponseWriter, r *http.Request, who desk.Person) error {
-	request, err := exportRequest(r)
-	if err != nil {
+// Export returns the handler that streams an export, which the pages offer too.
+func Export(d *desk.Desk) auth.Handler {
+	return func(w http.ResponseWriter, r *http.Request, who desk.Person) error {
+		request, err := exportRequest(r)
+		if err != nil {
+			return err
+		}
+		file := &download{response: w, format: request.Format}
+		_, err = d.Export(r.Context(), who, file, request)
+		switch {
+		case err != nil && file.begun:
+			panic(http.ErrAbortHandler) // so that half an export does not pass for a whole one
+		case err == nil:
+			file.begin()
+		}
 		return err
 	}
-	file := &download{response: w, format: request.Format}
-	_, err = s.desk.Export(r.Context(), who, file, request)
-	switch {
-	case err != nil && file.begun:
-		panic(http.ErrAbortHandler) // so that half an export does not pass for a whole one
-	case err == nil:
-		file.begin()
-	}
-	return err
 }
 
 func exportRequest(r *http.Request) (request desk.ExportRequest, err error) {
