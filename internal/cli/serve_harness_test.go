@@ -31,7 +31,12 @@ type node struct {
 // serve starts a server on a free port, and kills it with the test.
 func (o *office) serve(args ...string) *node {
 	o.t.Helper()
-	n := &node{t: o.t, cmd: o.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)}
+	return o.start(o.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...))
+}
+
+func (o *office) start(server *exec.Cmd) *node {
+	o.t.Helper()
+	n := &node{t: o.t, cmd: server}
 	n.cmd.Stderr = n
 	if err := n.cmd.Start(); err != nil {
 		o.t.Fatal(err)

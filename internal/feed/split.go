@@ -11,9 +11,10 @@ import (
 
 const (
 	// between is what may stand between records. Commas are not checked, as a
-	// missing or spare one leaves no doubt; a byte order mark is left there when
-	// files are joined.
-	between = jsonSpace + ",\ufeff"
+	// missing or spare one leaves no doubt.
+	between = jsonSpace + ","
+	// joint is the byte order mark that is left between two files that were joined.
+	joint = "\ufeff"
 	// maxLists is how deep lists of records may nest, as in a list of API pages.
 	maxLists = 4
 )
@@ -73,6 +74,8 @@ func (s *splitter) split() error {
 			s.advance(1)
 		case c == ']' && len(s.lists) > 0:
 			err = s.closeList()
+		case string(s.peek(len(joint))) == joint:
+			s.advance(len(joint))
 		default:
 			err = s.stray()
 			s.found = true

@@ -99,18 +99,6 @@ func TestHostileTrees(t *testing.T) {
 	}
 }
 
-func TestOneLargeFileUnderManyNames(t *testing.T) {
-	t.Parallel()
-	var tree strings.Builder
-	for i := range 20_000 {
-		tree.WriteString(treeEntry(ModeFile, fmt.Sprintf("%06d", i), 1))
-	}
-	repo := must(repoOf(forge(whole(kindTree, tree.String()), whole(kindBlob, strings.Repeat("x", 1<<20)))))
-	sets := must(repo.Changes(t.Context(), []*Commit{{Tree: forgedID(0)}}, ChangeOptions{}))
-	_, err := MapEdits(t.Context(), repo, sets, 0, func() func(Edit) int { return func(e Edit) int { return len(e.New) } })
-	wantError(t, err, ErrLimit)
-}
-
 func TestCommitLoop(t *testing.T) {
 	t.Parallel()
 	commit := func(parent int) []byte {

@@ -28,7 +28,7 @@ const (
 	nvdInterval      = 6200 * time.Millisecond
 	nvdIntervalKeyed = nvdInterval / 10
 
-	maxNVDPage    = 256 << 20
+	maxNVDPage    = 128 << 20
 	maxNVDResults = 5_000_000
 	// pageOverlap is how many records each page repeats from the one before.
 	pageOverlap = 20
