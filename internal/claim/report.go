@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/cases"
 	"docket/internal/escape"
@@ -32,8 +36,8 @@ type Report struct {
 	Attachments []string
 }
 
-// Read reads a report: mail if name ends in .eml, and else Markdown or text.
-// Input that is no report gives a [cases.RefusedError].
+// Read reads a report: mail if name ends in .eml, an advisory if in .json, and
+// else Markdown or text. Input that is no report gives a [cases.RefusedError].
 func Read(name string, r io.Reader) (Report, error) {
 	data, err := textfile.ReadAll(textfile.NewReader(r), MaxFileSize)
 	if _, tooLarge := errors.AsType[*textfile.TooLargeError](err); tooLarge {
@@ -54,13 +58,31 @@ func Read(name string, r io.Reader) (Report, error) {
 }
 
 func parseReport(name string, data []byte) (Report, error) {
-	if strings.EqualFold(filepath.Ext(name), ".eml") {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".eml":
 		return parseMail(data)
+	case ".json":
+		return parseAdvisory(data)
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
 		return Report{}, errors.New("it is not text: save it as .eml, Markdown or UTF-8 text")
 	}
 	return Report{Body: string(data)}, nil
+}
+
+// parseAdvisory reads an advisory or an issue as GitHub's API gives it, or an
+// OSV record.
+func parseAdvisory(data []byte) (Report, error) {
+	var doc struct{ Summary, Title, Description, Body, Details string }
+	err := json.Unmarshal(data, &doc, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+	if _, broken := errors.AsType[*jsontext.SyntacticError](err); broken {
+		return Report{}, fmt.Errorf("it is not JSON (name it .txt if it is plain text): %w", err)
+	}
+	report := Report{Title: cmp.Or(doc.Summary, doc.Title), Body: cmp.Or(doc.Description, doc.Body, doc.Details)}
+	if err != nil || report.Body == "" {
+		return Report{}, errors.New(`it is not one object with text under "description", "body" or "details"`)
+	}
+	return report, nil
 }
 
 // firstLine returns the first line that says anything, without Markdown's marks.

@@ -38,6 +38,7 @@ func TestRead(t *testing.T) {
 		want       claim.Report
 	}{
 		{"a.md", "\uFEFF\r\n# Overflow\r\n\r\nText.\r\n", claim.Report{Title: "Overflow", Body: "# Overflow\n\nText."}},
+		{"a.JSON", `{"summary":"Caf\u00e9","description":"In ` + "`f`" + `.\r\nText.","state":"triage"}`, claim.Report{Title: "Café", Body: "In `f`.\nText."}},
 		{"utf16.txt", "\xff\xfeH\x00i\x00", claim.Report{Title: "Hi", Body: "Hi"}},
 		{"a.EML", mailHead + "Content-Type: text/plain; charset=windows-1252\r\nContent-Transfer-Encoding: Quoted-Printable\r\n\r\nlib/pa=\r\nrse.c =80\r\n", mail("lib/parse.c €")},
 		{"cr.eml", strings.ReplaceAll(mailHead, "\n", "") + "\rText.\r", mail("Text.")},
@@ -78,6 +79,8 @@ func TestReadRefuses(t *testing.T) {
 		{"a.eml", multipartMail[:strings.Index(multipartMail, "PK")+1], "cut short"},
 		{"a.eml", mailHead + "Content-Type: application/pgp-encrypted\r\n\r\nVersion: 1", "encrypted"},
 		{"a.eml", strings.Repeat("Content-Type: message/rfc822\r\n\r\n", 40), "nest"},
+		{"a.json", `[{"description":"x"}]`, "not one object"},
+		{"a.json", "It stops.", "not JSON"},
 		{"a.txt", strings.Repeat("a", claim.MaxFileSize+1), "larger than"},
 	} {
 		_, err := claim.Read(test.name, strings.NewReader(test.data))

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ func TestAFilePastALimitIsRefusedCheaply(t *testing.T) {
 		{"many keys in settings", "docket.yml", spelled(numbered("key%d: 1\n", 2001)), "run", "2000 keys"},
 		{"long keys in settings", "docket.yml", spelled(strings.Repeat("k", 1025), ": 1"), "run", "1024 bytes"},
 		{"long aliases in settings", "docket.yml", spelled("a: &a ", strings.Repeat("a", 1<<19), "\nb: [", strings.Repeat("*a, ", 20), "]"), "run", "8 MiB"},
+		{"many patterns in settings", "docket.yml", manyPatterns, "run", "200000 files"},
 		{"huge key of an App", "key.pem", withApp(huge("-----BEGIN")), "run", "64 KiB"},
 
 		{"huge profile", "profile.yml", huge("name: x\n"), byProfile, "1 MiB"},
@@ -85,6 +87,14 @@ func TestAFilePastALimitIsRefusedCheaply(t *testing.T) {
 			o.wantLimit(tt.want, strings.Fields(tt.command)...)
 		})
 	}
+}
+
+// manyPatterns writes settings that look through one large folder again and again.
+func manyPatterns(o *office, name string) {
+	for i := range 1000 {
+		o.write(fmt.Sprint("feeds/", i), "")
+	}
+	o.write(name, "watch: {feeds: ["+numbered("'feeds/*.%d', ", 201)+"]}")
 }
 
 // withApp has the file be the key of a GitHub App.

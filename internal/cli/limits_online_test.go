@@ -80,3 +80,16 @@ func TestAnAnswerPastALimitIsRefusedCheaply(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEndlessAnswerOfGitHubOrAModelIsRefusedCheaply(t *testing.T) {
+	t.Parallel()
+	server := feedtest.Start(t, feedtest.Options{})
+	server.Inject("", feedtest.Always(endless)...)
+
+	tr := triageIn(newOffice(t, ""), "")
+	tr.file("It stops.")
+	tr.write("docket.yml", fmt.Sprintf("intake: {repos: [acme/gateway]}\nllm: {runner: openai-compatible, base_url: %q}", server.URL))
+	tr.wantLimit("over 1 MiB", "run")
+	tr.env["GITHUB_API_URL"] = server.URL
+	tr.wantLimit("64 MiB", "run")
+}

@@ -80,3 +80,13 @@ func TestTheDeskRefusesWhatIsPastItsLimits(t *testing.T) {
 	}
 	n.stop()
 }
+
+func TestAnAgentIsHeldToItsLimits(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "watch: {feeds: [feed.json]}")
+	o.write("feed.json", plainFeed(1))
+	o.run(0, "run")
+	a := o.agentAt(testkit.Cap(t, o.command("mcp"), memoryCap))
+	a.refused("search", `{"limit":201}`, "200")
+	a.refused("propose", `{"case":"D-1","disposition":"in","version":1,"reasoning":"`+strings.Repeat("a", 4<<10+1)+`"}`, "4 KiB")
+}

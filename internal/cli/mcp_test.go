@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -36,7 +37,11 @@ type agent struct {
 
 func (o *office) agent() *agent {
 	o.t.Helper()
-	cmd := o.command("mcp")
+	return o.agentAt(o.command("mcp"))
+}
+
+func (o *office) agentAt(cmd *exec.Cmd) *agent {
+	o.t.Helper()
 	cmd.Stderr, cmd.Cancel = o.t.Output(), nil
 	client := sdk.NewClient(&sdk.Implementation{Name: "Test Bot", Version: "1"}, nil)
 	session, err := client.Connect(o.t.Context(), &sdk.CommandTransport{Command: cmd}, nil)

@@ -105,7 +105,7 @@ func (a *app) pass(ctx context.Context, workspace *config.Workspace, opts desk.R
 func (a *app) warnOfReadings(readings []cases.Reading) {
 	for _, reading := range readings {
 		for i, problem := range reading.Problems {
-			if i == problemsNamed {
+			if i == problemsNamed && !a.json {
 				a.warn(fmt.Sprintf("%s: %s more; --json lists them", reading.Source, english.Plural(len(reading.Problems)-i, "problem", "")))
 				break
 			}
