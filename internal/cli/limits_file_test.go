@@ -125,7 +125,7 @@ func TestWhatIsReadInPartSaysSo(t *testing.T) {
 			o.dir = repo.Dir
 			delete(o.env, "DOCKET_CONFIG")
 			tt.content(o, tt.file)
-			if status, printed := o.capped(strings.Fields(tt.command)...); status < 0 || status > 1 || !strings.Contains(printed, tt.want) {
+			if status, printed := o.capped(memoryCap, strings.Fields(tt.command)...); status < 0 || status > 1 || !strings.Contains(printed, tt.want) {
 				t.Errorf("exit status %d, and this should name %q:\n%.600s", status, tt.want, printed)
 			}
 		})

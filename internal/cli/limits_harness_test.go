@@ -17,9 +17,9 @@ import (
 const memoryCap = 400
 
 // capped runs a command under a cap on memory and time.
-func (o *office) capped(args ...string) (status int, printed string) {
+func (o *office) capped(mebibytes int, args ...string) (status int, printed string) {
 	o.t.Helper()
-	cmd := testkit.Cap(o.t, o.command(args...), memoryCap)
+	cmd := testkit.Cap(o.t, o.command(args...), mebibytes)
 	cmd.Stdin = strings.NewReader(o.stdin)
 	out, _ := cmd.CombinedOutput() // the status says how it ended
 	return cmd.ProcessState.ExitCode(), string(out)
@@ -28,7 +28,12 @@ func (o *office) capped(args ...string) (status int, printed string) {
 // wantLimit requires a capped command to fail, with a short message that names the limit.
 func (o *office) wantLimit(limit string, args ...string) {
 	o.t.Helper()
-	status, printed := o.capped(args...)
+	o.wantLimitWithin(memoryCap, limit, args...)
+}
+
+func (o *office) wantLimitWithin(mebibytes int, limit string, args ...string) {
+	o.t.Helper()
+	status, printed := o.capped(mebibytes, args...)
 	if status < 1 || status > 3 || !strings.Contains(printed, limit) || strings.Contains(printed, "goroutine ") || len(printed) > 16<<10 {
 		o.t.Errorf("exit status %d, and %d bytes that should name %q:\n%.600s", status, len(printed), limit, printed)
 	}

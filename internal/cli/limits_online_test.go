@@ -91,5 +91,5 @@ func TestAnEndlessAnswerOfGitHubOrAModelIsRefusedCheaply(t *testing.T) {
 	tr.write("docket.yml", fmt.Sprintf("intake: {repos: [acme/gateway]}\nllm: {runner: openai-compatible, base_url: %q}", server.URL))
 	tr.wantLimit("over 1 MiB", "run")
 	tr.env["GITHUB_API_URL"] = server.URL
-	tr.wantLimit("64 MiB", "run")
+	tr.wantLimitWithin(2*memoryCap, "64 MiB", "run") // a pass makes several requests
 }

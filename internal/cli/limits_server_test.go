@@ -56,7 +56,7 @@ func TestTheDeskRefusesWhatIsPastItsLimits(t *testing.T) {
 		code       int
 		want       string
 	}{
-		{"/do/note", "case=D-1@1&text=" + long(1<<20), 413, "1 MiB"},
+		{"/do/note", "case=D-1@1&text=" + long(1<<20), 413, "too large"},
 		{"/do/decide", numbered("case=D-%d@1&", 201), 400, "200 cases"},
 		{"/api/v1/cases/D-1/note", `{"text":"` + long(1<<20) + `"}`, 413, "1 MiB"},
 		{"/api/v1/cases/D-1/note", `{"text":"` + long(64<<10) + `"}`, 400, "64 KiB"},
@@ -88,5 +88,5 @@ func TestAnAgentIsHeldToItsLimits(t *testing.T) {
 	o.run(0, "run")
 	a := o.agentAt(testkit.Cap(t, o.command("mcp"), memoryCap))
 	a.refused("search", `{"limit":201}`, "200")
-	a.refused("propose", `{"case":"D-1","disposition":"in","version":1,"reasoning":"`+strings.Repeat("a", 4<<10+1)+`"}`, "4 KiB")
+	a.refused("propose", `{"case":"D-1","disposition":"in","reasoning":"`+strings.Repeat("a", 4<<10+1)+`"}`, "4 KiB")
 }

@@ -16,6 +16,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/textfile"
+	"docket/internal/web/auth"
 )
 
 // The sizes of a list.
@@ -82,7 +83,7 @@ func (p params) flag(name string) (bool, error) {
 func bodyOf[T any](r *http.Request) (body T, err error) {
 	text, err := io.ReadAll(r.Body)
 	if err != nil {
-		return body, cases.Refuse("the body cannot be read: %w", err)
+		return body, auth.Unreadable(err)
 	}
 	text = bytes.TrimSpace(textfile.Decode(text))
 	if len(text) == 0 {

@@ -45,3 +45,12 @@ func Status(err error) int {
 	}
 	return http.StatusInternalServerError
 }
+
+// Unreadable refuses a request whose body could not be read, and names the limit
+// if that is why.
+func Unreadable(err error) error {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return cases.Refuse("%w: the limit is %d MiB", err, MaxBody>>20)
+	}
+	return cases.Refuse("the request cannot be read: %w", err)
+}
