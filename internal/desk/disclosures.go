@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"docket/internal/announce"
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/disclosure"
@@ -78,10 +79,10 @@ func (d *Desk) recordStanding(ctx context.Context, check *DisclosureCheck) error
 // earlier notifications, which a pass leaves to its end.
 func (d *Desk) followDisclosures(ctx context.Context, t *disclosure.Tracker, opts disclosure.Options, asked bool) (*DisclosureCheck, error) {
 	issueErr := d.findTrackingIssue(t)
-	var announced announcement
+	var announced announce.Announcement
 	if len(d.workspace.Notify.Channels) > 0 {
 		opts.Announce = func(ctx context.Context, tx *ledger.Tx, report *disclosure.Report) (err error) {
-			announced, err = d.announce(ctx, tx, digestOf(report))
+			announced, err = d.announcer().Propose(ctx, tx, digestOf(report))
 			return err
 		}
 	}
@@ -92,18 +93,18 @@ func (d *Desk) followDisclosures(ctx context.Context, t *disclosure.Tracker, opt
 	if issueErr != nil && len(report.Statuses) > 0 {
 		report.Problems = append(report.Problems, issueErr.Error())
 	}
-	report.Problems = append(report.Problems, announced.problems...)
+	report.Problems = append(report.Problems, announced.Problems...)
 
 	check := &DisclosureCheck{Report: report, Counts: report.Counts(), Verdict: report.Verdict()}
 	check.Effects, err = d.Send(ctx, Person{}, outbox.Options{Chosen: func(e *cases.Effect) bool {
-		return slices.Contains(announced.effects, e.ID) || (asked && e.Action.Type == cases.ActionNotify)
+		return slices.Contains(announced.Effects, e.ID) || (asked && e.Action.Type == cases.ActionNotify)
 	}})
 	if err != nil {
 		return nil, err
 	}
 	check.Notification = deliveryOf(check.Effects)
 	if !d.rehearsal {
-		d.writeDown(t, check, len(announced.effects) > 0)
+		d.writeDown(t, check, len(announced.Effects) > 0)
 	}
 	check.Reading = cases.Reading{Source: disclosureJob, Account: check.Counts.String(), Problems: report.Problems, Error: report.Halted}
 	if d.printsInPublic() {
@@ -124,7 +125,7 @@ func (d *Desk) writeDown(t *disclosure.Tracker, check *DisclosureCheck, announce
 	}
 }
 
-func digestOf(report *disclosure.Report) composer {
+func digestOf(report *disclosure.Report) announce.Composer {
 	return func(channel *config.Channel, cleared bool) (notify.Digest, bool) {
 		wants := func(severity vuln.Severity) bool { return channel.Wants(cases.KindDisclosure, severity) }
 		return report.Digest(disclosure.Reader{Cleared: cleared, Wants: wants}), true
@@ -320,16 +321,4 @@ func (d *Desk) Remind(ctx context.Context, who Person, name string) (r Reminder,
 		return err
 	})
 	return r, err
-}
-
-func (d *Desk) disclosureSenders() map[cases.ActionType]outbox.Sender {
-	return outbox.AdvisorySenders(d.github)
-}
-
-func idsOf(effects []*cases.Effect) []cases.EffectID {
-	ids := make([]cases.EffectID, len(effects))
-	for i, e := range effects {
-		ids[i] = e.ID
-	}
-	return ids
 }

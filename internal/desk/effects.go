@@ -92,3 +92,11 @@ func (d *Desk) review(ctx context.Context, who Person, ids []cases.EffectID, giv
 func (p Person) visible(effects []*cases.Effect) []*cases.Effect {
 	return slices.DeleteFunc(effects, func(e *cases.Effect) bool { return p.PublicOnly && e.Confidential })
 }
+
+func idsOf(effects []*cases.Effect) []cases.EffectID {
+	ids := make([]cases.EffectID, len(effects))
+	for i, e := range effects {
+		ids[i] = e.ID
+	}
+	return ids
+}

@@ -50,12 +50,11 @@ func (d *Desk) followers() []follower {
 }
 
 func (d *Desk) senders() map[cases.ActionType]outbox.Sender {
-	senders := map[cases.ActionType]outbox.Sender{}
+	senders := map[cases.ActionType]outbox.Sender{cases.ActionNotify: d.announcer().Sender()}
 	maps.Copy(senders, outbox.IssueSenders(d.github))
 	maps.Copy(senders, intake.Senders(d.github, d.handlers()))
-	maps.Copy(senders, d.disclosureSenders())
+	maps.Copy(senders, outbox.AdvisorySenders(d.github))
 	maps.Copy(senders, d.reports().Senders()) // its commenter wraps the disclosures'
-	maps.Copy(senders, d.notifySenders())
 	return senders
 }
 
