@@ -3,10 +3,11 @@ package config
 import (
 	"cmp"
 	"errors"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"docket/internal/remote"
 )
 
 // The built-in profiles.
@@ -117,13 +118,8 @@ func baseURL(written string) (string, error) {
 		return "", errors.New("want a URL that starts with https://")
 	case u.User != nil || strings.ContainsAny(written, "?#"):
 		return "", errors.New("the URL must hold no credentials, query or fragment")
-	case u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())):
+	case !remote.IsSecure(u):
 		return "", errors.New("want https: plain http is accepted for loopback only")
 	}
 	return strings.TrimRight(u.String(), "/"), nil
-}
-
-func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
 }

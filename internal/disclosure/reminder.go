@@ -49,7 +49,7 @@ func (t *Tracker) tendReminders(ctx context.Context, tx *ledger.Tx, s *Status, c
 			return err
 		}
 	}
-	if !s.Has(cases.NeedNudge) || s.sight != seen || !s.Detail.Seen.CommentsRefused.IsZero() || c.State != cases.Open {
+	if !s.Has(cases.NeedNudge) || s.sight != seen || !s.Detail.TakesComments() || c.State != cases.Open {
 		return nil
 	}
 	_, err := t.proposeReminder(ctx, tx, c, t.keyOfReminder(c))
@@ -102,7 +102,7 @@ func (t *Tracker) Remind(ctx context.Context, c *cases.Case) (reminder *cases.Ef
 	switch d := c.Disclosure; {
 	case !d.Stage.InFlight():
 		return nil, cases.Refuse("%s is %s, so there is nobody to remind", c.Label(), d.Stage)
-	case d.ByHand || !d.Seen.CommentsRefused.IsZero():
+	case !d.TakesComments():
 		return nil, nil
 	}
 	err = t.Ledger.Update(ctx, func(tx *ledger.Tx) error {

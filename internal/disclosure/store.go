@@ -1,7 +1,6 @@
 package disclosure
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,9 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/cases"
 	"docket/internal/escape"
@@ -47,14 +43,11 @@ func (t *Tracker) store(ctx context.Context, report *Report, opts Options) error
 	})
 }
 
-// mirroredBy compares stored forms, which is what sets equal times apart from
-// identical ones.
+// mirroredBy reports whether a case already says all that the status does.
 func (s *Status) mirroredBy(c *cases.Case) bool {
 	mirror := *c
 	s.describe(&mirror)
-	stored, err := json.Marshal(c, jsontext.AllowInvalidUTF8(true))
-	fresh, freshErr := json.Marshal(&mirror, jsontext.AllowInvalidUTF8(true))
-	return err == nil && freshErr == nil && bytes.Equal(stored, fresh)
+	return mirror.Equal(c)
 }
 
 // describe fills in the parts of a case that the file and GitHub decide.

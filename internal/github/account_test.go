@@ -89,5 +89,5 @@ func TestApp(t *testing.T) {
 	w.hub.Inject(githubtest.Fault{Path: "/app/installations/*/access_tokens", Effect: githubtest.DropReply()})
 	_, err := client.CreateComment(ctx, w.name, 1, "Thanks")
 	failsWith(t, err, github.Unavailable, "get a token")
-	equal(t, "may have applied without a token", github.MayHaveApplied(err), false)
+	equal(t, "may have applied without a token", mayHaveApplied(err), false)
 }

@@ -10,15 +10,11 @@ import (
 	"docket/internal/vuln"
 )
 
-// advisoryList returns a request for the advisories in a state, or in any,
-// the latest change first.
-func advisoryList(req request, state AdvisoryState) request {
+// advisories returns a request for those in a state, or in any, the latest change first.
+func (r Repo) advisories(state AdvisoryState) request {
+	req := r.get("list the advisories of "+r.String(), "security-advisories")
 	req.query = filters(map[string]string{"state": string(state), "sort": "updated", "direction": "desc"})
 	return req
-}
-
-func (r Repo) advisories(state AdvisoryState) request {
-	return advisoryList(r.get("list the advisories of "+r.String(), "security-advisories"), state)
 }
 
 func (r Repo) onAdvisory(verb, id string, path ...string) request {
@@ -38,16 +34,6 @@ func (c *Client) RepoAdvisories(ctx context.Context, repo Repo, state AdvisorySt
 // RepoAdvisoriesIfChanged is [Client.RepoAdvisories] for polling.
 func (c *Client) RepoAdvisoriesIfChanged(ctx context.Context, repo Repo, state AdvisoryState, etag ETag) (Fetched[[]Advisory], error) {
 	return listIfChanged[Advisory](ctx, c, repo.advisories(state), etag)
-}
-
-// OrgAdvisories is [Client.RepoAdvisories] for a whole organization. It is
-// open to owners and security managers only.
-func (c *Client) OrgAdvisories(ctx context.Context, org string, state AdvisoryState) iter.Seq2[Advisory, error] {
-	return list[Advisory](ctx, c, advisoryList(request{
-		action: "list the advisories of " + org,
-		repo:   Repo{Owner: org},
-		path:   []string{"orgs", org, "security-advisories"},
-	}, state))
 }
 
 // Advisory reads one repository advisory by its GHSA id. [Forbidden] and
@@ -151,14 +137,4 @@ func (c *Client) PrivateReporting(ctx context.Context, repo Repo) (bool, error) 
 	}
 	got, err := call[setting](ctx, c, repo.get("check private reporting in "+repo.String(), "private-vulnerability-reporting"))
 	return got.Enabled, err
-}
-
-// SetPrivateReporting switches private reporting on or off. It takes an admin.
-func (c *Client) SetPrivateReporting(ctx context.Context, repo Repo, enabled bool) error {
-	method := http.MethodDelete
-	if enabled {
-		method = http.MethodPut
-	}
-	_, err := c.do(ctx, repo.get("switch private reporting in "+repo.String(), "private-vulnerability-reporting").as(method, nil))
-	return err
 }

@@ -15,7 +15,7 @@ func TestReportLife(t *testing.T) {
 	reporter := w.hub.Client(w.hub.AddUser("reporter"))
 	report := github.Report{Summary: "Path traversal", Description: "In the upload handler", Severity: vuln.High, CWEs: []vuln.CWE{22}}
 	failsWith(t, errorOf(reporter.SubmitReport(ctx, w.name, report)), github.Forbidden, "private vulnerability reporting")
-	check(t, w.client.SetPrivateReporting(ctx, w.name, true))
+	w.repo.SetPrivateReporting(true)
 	equal(t, "private reporting", must(reporter.PrivateReporting(ctx, w.name))(t), true)
 
 	sent := must(reporter.SubmitReport(ctx, w.name, report))(t)
@@ -75,7 +75,7 @@ func TestAdvisoryVisibility(t *testing.T) {
 	}
 	workflow, stranger := w.hub.Client(w.repo.AddActionsToken()), w.hub.Client(w.hub.AddUser("stranger"))
 	equal(t, "admin", summaries(github.Collect(w.client.RepoAdvisories(ctx, w.name, ""))), []string{"report", "public"})
-	equal(t, "by state", summaries(github.Collect(w.client.OrgAdvisories(ctx, "acme", github.AdvisoryTriage))), []string{"report"})
+	equal(t, "by state", summaries(github.Collect(w.client.RepoAdvisories(ctx, w.name, github.AdvisoryTriage))), []string{"report"})
 	equal(t, "workflow", summaries(github.Collect(workflow.RepoAdvisories(ctx, w.name, ""))), []string{"public"})
 	failsWith(t, errorOf(workflow.Advisory(ctx, w.name, report.ID)), github.Forbidden, "repository_advisories=read")
 	failsWith(t, errorOf(stranger.Advisory(ctx, w.name, report.ID)), github.NotFound, report.ID)

@@ -8,7 +8,7 @@
 //
 // A read that fails in passing is tried again. A write is repeated only when
 // GitHub has said that it did not act. Otherwise it fails, and
-// [MayHaveApplied] tells whether to look for its result before sending it
+// [Error.MaybeApplied] tells whether to look for its result before sending it
 // again. Every failed call returns an [*Error], whose [Cause] a caller can
 // branch on.
 //
@@ -31,11 +31,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"sync"
 	"time"
+
+	"docket/internal/remote"
 )
 
 // DefaultBaseURL is the API of github.com.
@@ -79,7 +80,7 @@ type Client struct {
 	base    *url.URL
 	token   string
 	app     *app
-	http    http.Client
+	http    *http.Client
 	timeout time.Duration
 	maxWait time.Duration
 	now     func() time.Time
@@ -99,11 +100,12 @@ func New(opts Options) (*Client, error) {
 	c := &Client{
 		base:     base,
 		token:    strings.TrimSpace(opts.Token),
+		http:     remote.WithoutRedirects(opts.HTTP),
 		timeout:  cmp.Or(opts.Timeout, defaultTimeout),
 		maxWait:  cmp.Or(opts.MaxWait, defaultMaxWait),
 		now:      opts.Now,
 		sleep:    opts.Sleep,
-		pace:     newPacer(isLoopback(base)),
+		pace:     newPacer(remote.IsLoopback(base)),
 		onRename: opts.OnRename,
 	}
 	if strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
@@ -114,16 +116,11 @@ func New(opts Options) (*Client, error) {
 			return nil, err
 		}
 	}
-	if opts.HTTP != nil {
-		c.http = *opts.HTTP
-	}
-	// The standard policy turns a write into a GET on 301, and goes to any host.
-	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	if c.now == nil {
 		c.now = time.Now
 	}
 	if c.sleep == nil {
-		c.sleep = sleep
+		c.sleep = remote.Sleep
 	}
 	return c, nil
 }
@@ -139,22 +136,8 @@ func parseBaseURL(raw string) (*url.URL, error) {
 		return nil, errors.New("the GitHub API URL is not a web address: use " + DefaultBaseURL + " or https://HOST/api/v3")
 	case base.User != nil, base.RawQuery != "", base.Fragment != "":
 		return nil, errors.New("the GitHub API URL has a user name, a query or a fragment: remove it")
-	case base.Scheme == "http" && !isLoopback(base):
+	case !remote.IsSecure(base):
 		return nil, fmt.Errorf("the GitHub API URL uses plain http to %s: use https", base.Host)
 	}
 	return base, nil
-}
-
-func isLoopback(u *url.URL) bool {
-	addr, err := netip.ParseAddr(u.Hostname())
-	return strings.EqualFold(u.Hostname(), "localhost") || err == nil && addr.IsLoopback()
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json"
+
+	"docket/internal/escape"
 )
 
 // A Cause is the kind of a failure.
@@ -74,13 +76,6 @@ func CauseOf(err error) Cause {
 		return e.Cause
 	}
 	return ""
-}
-
-// MayHaveApplied reports whether err is from a write that may have taken
-// effect, so that sending it again could do it twice.
-func MayHaveApplied(err error) bool {
-	e, ok := errors.AsType[*Error](err)
-	return ok && e.MaybeApplied
 }
 
 func (e *Error) Error() string {
@@ -220,7 +215,7 @@ func (e *Error) tidy(token string) *Error {
 			*text = strings.ReplaceAll(*text, token, "[token]")
 		}
 		words := strings.FieldsFunc(*text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-		*text = fmt.Sprintf("%.*s", maxMessage, strings.TrimSuffix(strings.Join(words, " "), "."))
+		*text = escape.Truncate(strings.TrimSuffix(strings.Join(words, " "), "."), maxMessage)
 	}
 	return e
 }

@@ -156,9 +156,9 @@ func callAdvisories(t *testing.T, w world) {
 	c, ctx := w.client, t.Context()
 	const id, vector = "GHSA-2222-3333-4444", "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"
 	report := github.Report{Summary: "Flaw", Description: "Details", Severity: vuln.Medium, CWEs: []vuln.CWE{22}}
-	check(t, c.SetPrivateReporting(ctx, w.name, false))
+	w.repo.SetPrivateReporting(false)
 	failsWith(t, errorOf(c.SubmitReport(ctx, w.name, report)), github.Forbidden, "report")
-	check(t, c.SetPrivateReporting(ctx, w.name, true))
+	w.repo.SetPrivateReporting(true)
 	must(c.PrivateReporting(ctx, w.name))(t)
 	must(c.SubmitReport(ctx, w.name, report))(t)
 	w.repo.SetReportTemplate("Impact")
@@ -176,7 +176,6 @@ func callAdvisories(t *testing.T, w world) {
 	must(c.CreateAdvisoryComment(ctx, w.name, id, "Thanks"))(t)
 	must(github.Collect(c.AdvisoryComments(ctx, w.name, id)))(t)
 	must(github.Collect(c.RepoAdvisories(ctx, w.name, "")))(t)
-	must(github.Collect(c.OrgAdvisories(ctx, "acme", github.AdvisoryPublished)))(t)
 
 	w.hub.PutGlobalAdvisory(githubtest.GlobalAdvisory{Withdrawn: w.hub.Now()})
 	w.hub.PutGlobalAdvisory(githubtest.GlobalAdvisory{

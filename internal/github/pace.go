@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"docket/internal/remote"
 )
 
 const (
@@ -105,8 +107,8 @@ func (p *pacer) observe(resp *response, limited bool, now time.Time) {
 
 // namedWait returns the wait that a response's headers ask for.
 func namedWait(resp *response, limited bool, now time.Time) (time.Duration, bool) {
-	if seconds, err := strconv.ParseUint(resp.header.Get("Retry-After"), 10, 31); err == nil && limited {
-		return time.Duration(seconds) * time.Second, true
+	if wait, named := remote.RetryAfter(resp.header); named && limited {
+		return wait, true
 	}
 	if reset, err := strconv.ParseInt(resp.header.Get("X-RateLimit-Reset"), 10, 64); err == nil && quotaSpent(resp) {
 		// Measured on the server's clock, since ours may be off.

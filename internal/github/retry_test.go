@@ -33,7 +33,7 @@ func TestReadsAreRetried(t *testing.T) {
 			w.hub.Inject(githubtest.Fault{Effect: effect})
 			_, err := w.client.Issue(t.Context(), w.name, 1)
 			failsWith(t, err, github.Unavailable, "try again later")
-			equal(t, "may have applied", github.MayHaveApplied(err), false)
+			equal(t, "may have applied", mayHaveApplied(err), false)
 		})
 	}
 }
@@ -61,7 +61,7 @@ func TestWritesAreNotRetried(t *testing.T) {
 			w.hub.Inject(githubtest.Fault{Method: http.MethodPost, Times: 1, Effect: test.effect})
 			_, err := w.client.CreateComment(t.Context(), w.name, 1, "Thanks")
 			failsWith(t, err, test.cause, "comment on acme/gateway#1")
-			equal(t, "may have applied", github.MayHaveApplied(err), test.maybe)
+			equal(t, "may have applied", mayHaveApplied(err), test.maybe)
 			equal(t, "writes", len(w.hub.Writes()), 1)
 			equal(t, "comments", len(w.repo.Comments(1)), test.comments)
 		})
@@ -73,12 +73,12 @@ func TestWriteThatNeverLeft(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := w.client.CreateComment(cancelled, w.name, 1, "Thanks")
-	if !errors.Is(err, context.Canceled) || github.MayHaveApplied(err) {
+	if !errors.Is(err, context.Canceled) || mayHaveApplied(err) {
 		t.Errorf("cancelled before sending: got %v", err)
 	}
 	w.hub.Close()
 	_, err = w.client.CreateComment(t.Context(), w.name, 1, "Thanks")
-	if github.CauseOf(err) != github.Unavailable || github.MayHaveApplied(err) {
+	if github.CauseOf(err) != github.Unavailable || mayHaveApplied(err) {
 		t.Errorf("connection refused: got %v", err)
 	}
 }
@@ -224,9 +224,14 @@ func TestWaitEndsWithTheContext(t *testing.T) {
 		defer cancel()
 		start := time.Now()
 		_, err := client.CreateComment(ctx, github.Repo{Owner: "acme", Name: "gateway"}, 1, "Thanks")
-		if !errors.Is(err, context.DeadlineExceeded) || github.MayHaveApplied(err) {
+		if !errors.Is(err, context.DeadlineExceeded) || mayHaveApplied(err) {
 			t.Errorf("got %v, want the context's error for a write that was not applied", err)
 		}
 		equal(t, "wait", time.Since(start), 5*time.Second)
 	})
+}
+
+func mayHaveApplied(err error) bool {
+	failure, ok := errors.AsType[*github.Error](err)
+	return ok && failure.MaybeApplied
 }

@@ -2,17 +2,17 @@ package llm
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/internal/remote"
+	"docket/internal/textfile"
 )
 
 const maxResponse = 1 << 20
@@ -120,23 +120,19 @@ func (c *Client) post(ctx context.Context, url string, header http.Header, paylo
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("User-Agent", "docket")
 
-	client := *cmp.Or(c.HTTP, http.DefaultClient)
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	resp, err := client.Do(req)
+	resp, err := remote.WithoutRedirects(c.HTTP).Do(req)
 	if err != nil {
 		return nil, err
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxResponse+1))
-	switch {
-	case err != nil:
-		return nil, err
-	case resp.StatusCode != http.StatusOK:
+	body, err := textfile.ReadAll(resp.Body, maxResponse)
+	if resp.StatusCode != http.StatusOK {
 		return nil, c.refusal(resp, body)
-	case len(body) > maxResponse:
+	}
+	if _, tooLarge := errors.AsType[*textfile.TooLargeError](err); tooLarge {
 		return nil, &Error{Cause: Refused, Message: "the answer is over 1 MiB"}
 	}
-	return body, nil
+	return body, err
 }
 
 func (c *Client) refusal(resp *http.Response, body []byte) *Error {
@@ -152,8 +148,8 @@ func (c *Client) refusal(resp *http.Response, body []byte) *Error {
 	}
 	switch {
 	case status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
-		if seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16); err == nil {
-			failure.wait = new(time.Duration(seconds) * time.Second)
+		if wait, named := remote.RetryAfter(resp.Header); named {
+			failure.wait = &wait
 		}
 	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity:
 		failure.Cause = Refused

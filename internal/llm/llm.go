@@ -16,6 +16,7 @@ import (
 	"docket/internal/config"
 	"docket/internal/escape"
 	"docket/internal/redact"
+	"docket/internal/remote"
 )
 
 const (
@@ -100,10 +101,8 @@ func (c *Client) Ask(ctx context.Context, prompt Prompt) (Answer, error) {
 		if ctx.Err() == nil && (failure.Cause != Unavailable || attempt == attempts || wait > longestBackoff) {
 			return Answer{}, fmt.Errorf("ask %s: %w", c.Settings.Runner, failure)
 		}
-		select {
-		case <-ctx.Done():
-			return Answer{}, ctx.Err()
-		case <-time.After(wait):
+		if err := remote.Sleep(ctx, wait); err != nil {
+			return Answer{}, err
 		}
 	}
 }

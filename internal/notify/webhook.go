@@ -13,10 +13,10 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
-	"strconv"
 	"time"
+
+	"docket/internal/remote"
 )
 
 // The headers of a webhook delivery.
@@ -69,16 +69,10 @@ func DeliveryID(key string) string {
 
 // Check refuses an address that [Webhook.Post] would refuse.
 func (w Webhook) Check() error {
-	u, err := url.Parse(w.URL)
-	if err != nil || u.Host == "" || (u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname()))) {
+	if u, err := url.Parse(w.URL); err != nil || !remote.IsSecure(u) {
 		return errors.New("the webhook's address must start with https://, or with http:// on this machine")
 	}
 	return nil
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || (err == nil && address.IsLoopback())
 }
 
 // Post makes one attempt, and returns the first [MaxOutput] bytes of a 2xx
@@ -102,9 +96,7 @@ func (w Webhook) Post(ctx context.Context, d Delivery) ([]byte, error) {
 		req.Header.Set(SignatureHeader, Sign(w.Secret, d.Body))
 	}
 
-	client := *cmp.Or(w.HTTP, http.DefaultClient)
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	resp, err := client.Do(req)
+	resp, err := remote.WithoutRedirects(w.HTTP).Do(req)
 	if err != nil {
 		return nil, unanswered(err)
 	}
@@ -134,10 +126,10 @@ func unanswered(err error) *Error {
 // refusal leaves out the answer's body, which may echo the address.
 func refusal(resp *http.Response) *Error {
 	status := resp.StatusCode
-	seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16)
+	wait, _ := remote.RetryAfter(resp.Header)
 	return &Error{
 		Err:            fmt.Errorf("answered %d %s", status, http.StatusText(status)),
 		MaybeDelivered: status >= http.StatusInternalServerError,
-		RetryAfter:     time.Duration(seconds) * time.Second,
+		RetryAfter:     wait,
 	}
 }

@@ -1,7 +1,6 @@
 package packet
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -9,8 +8,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/cases"
 	"docket/internal/ledger"
@@ -163,7 +160,7 @@ func isAlias(id string) bool {
 func (s *store) update(ctx context.Context, c *cases.Case, f *cases.Finding) error {
 	before := *c
 	describe(c, f)
-	if sameJSON(&before, c) {
+	if c.Equal(&before) {
 		s.Unchanged++
 		return nil
 	}
@@ -184,12 +181,6 @@ func (s *store) update(ctx context.Context, c *cases.Case, f *cases.Finding) err
 		s.Changed++
 	}
 	return s.tx.Save(ctx, c, events...)
-}
-
-func sameJSON(a, b *cases.Case) bool {
-	first, err1 := json.Marshal(a, jsontext.AllowInvalidUTF8(true))
-	second, err2 := json.Marshal(b, jsontext.AllowInvalidUTF8(true))
-	return err1 == nil && err2 == nil && bytes.Equal(first, second)
 }
 
 func reasonToFilter(f *cases.Finding) string {

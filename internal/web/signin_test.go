@@ -139,6 +139,25 @@ func TestSignInWithGitHub(t *testing.T) {
 	s.stranger().get("/signin/github").want(http.StatusOK)
 }
 
+func TestAClientsSecretFollowsNoRedirect(t *testing.T) {
+	t.Parallel()
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("another host was given the secret %q", r.FormValue("client_secret"))
+	}))
+	defer elsewhere.Close()
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		target := elsewhere.URL
+		if r.Method == http.MethodGet {
+			target = r.FormValue("redirect_uri") + "?code=granted&state=" + r.FormValue("state")
+		}
+		http.Redirect(w, r, target, http.StatusTemporaryRedirect)
+	}))
+	defer provider.Close()
+	s := newSite(t, "web: {url: $URL, github: {client_id: app}, people: [{github: maintainer}]}",
+		map[string]string{"GITHUB_API_URL": provider.URL + "/api/v3", "DOCKET_GITHUB_CLIENT_SECRET": "app secret"})
+	s.stranger().get("/signin/github").want(http.StatusBadGateway)
+}
+
 func TestSignInWithOIDC(t *testing.T) {
 	t.Parallel()
 	provider, err := mockoidc.Run()

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"docket/internal/escape"
+	"docket/internal/remote"
 )
 
 const (
@@ -51,38 +51,29 @@ type client struct {
 func newClient(o Options, s service) (*client, error) {
 	origin := strings.TrimSuffix(strings.TrimRight(cmp.Or(o.BaseURL, s.origin), "/"), s.path)
 	root, err := url.Parse(origin + s.path)
-	if err != nil || root.Host == "" || root.User != nil || root.RawQuery != "" || !isSecure(root) {
+	if err != nil || root.User != nil || root.RawQuery != "" || !remote.IsSecure(root) {
 		return nil, errors.New("the base URL must be https (or http on loopback), with no password or query")
 	}
 	t := &transport{next: http.DefaultTransport, home: root, key: s.key}
 	if o.HTTP != nil && o.HTTP.Transport != nil {
 		t.next = o.HTTP.Transport
 	}
-	if !isLoopback(root) {
+	if !remote.IsLoopback(root) {
 		t.pace = s.pace
 	}
 	return &client{
 		root:      root.String(),
-		loopback:  isLoopback(root),
+		loopback:  remote.IsLoopback(root),
 		http:      &http.Client{Transport: t, CheckRedirect: checkRedirect},
 		transport: t,
 	}, nil
-}
-
-func isLoopback(u *url.URL) bool {
-	addr, err := netip.ParseAddr(u.Hostname())
-	return u.Hostname() == "localhost" || err == nil && addr.IsLoopback()
-}
-
-func isSecure(u *url.URL) bool {
-	return u.Scheme == "https" || u.Scheme == "http" && isLoopback(u)
 }
 
 func checkRedirect(req *http.Request, via []*http.Request) error {
 	switch {
 	case len(via) > maxRedirects:
 		return finalError{errors.New("too many redirects")}
-	case !isSecure(req.URL), isLoopback(req.URL) && !isLoopback(via[0].URL):
+	case !remote.IsSecure(req.URL), remote.IsLoopback(req.URL) && !remote.IsLoopback(via[0].URL):
 		return finalError{fmt.Errorf("refused a redirect to %s://%s", req.URL.Scheme, req.URL.Host)}
 	}
 	return nil

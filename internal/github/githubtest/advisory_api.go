@@ -14,7 +14,6 @@ const advisoryPermission = "repository_advisories"
 
 func (s *Server) routeAdvisories() {
 	const list, one, setting = "/security-advisories", "/security-advisories/{ghsa}", "/private-vulnerability-reporting"
-	s.route("GET /orgs/{org}"+list, listOrgAdvisories)
 	s.routeInRepo(http.MethodGet, list, advisoryPermission, listRepoAdvisories)
 	s.routeInRepo(http.MethodPost, list+"/reports", advisoryPermission, createReport)
 	s.routeInRepo(http.MethodGet, one, advisoryPermission, onDiscussion(getAdvisory))
@@ -25,8 +24,6 @@ func (s *Server) routeAdvisories() {
 	s.routeInRepo(http.MethodGet, setting, "metadata", func(c *call) reply {
 		return respond(http.StatusOK, object{"enabled": c.repo.takesReports})
 	})
-	s.routeInRepo(http.MethodPut, setting, "administration", switchReporting)
-	s.routeInRepo(http.MethodDelete, setting, "administration", switchReporting)
 }
 
 // isParty reports whether the caller is on the inside of an advisory.
@@ -63,19 +60,6 @@ func listRepoAdvisories(c *call) reply {
 		return notFound()
 	}
 	return c.advisoryPage(c.repo.discussions)
-}
-
-// listOrgAdvisories takes an admin of all the repositories for the organization's owner.
-func listOrgAdvisories(c *call) reply {
-	repos := filter(c.server.repos, func(r *Repo) bool { return r.ownedBy(c.PathValue("org")) })
-	if len(repos) == 0 || c.token.NoAdvisories || slices.ContainsFunc(repos, func(r *Repo) bool { return r.roleOf(c.token) < Admin }) {
-		return notFound()
-	}
-	var all []*discussion
-	for _, r := range repos {
-		all = append(all, r.discussions...)
-	}
-	return c.advisoryPage(all)
 }
 
 func (c *call) advisoryPage(all []*discussion) reply {
@@ -168,14 +152,6 @@ func createAdvisoryComment(c *call, d *discussion) reply {
 	}
 	d.comments = append(d.comments, comment)
 	return respond(http.StatusCreated, c.renderAdvisoryComment(d, comment))
-}
-
-func switchReporting(c *call) reply {
-	if c.role() < Admin || c.token.NoAdvisories {
-		return notFound()
-	}
-	c.repo.takesReports = c.Method == http.MethodPut
-	return reply{status: http.StatusNoContent}
 }
 
 func (d *discussion) urls() (api, web string) {

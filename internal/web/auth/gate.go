@@ -4,7 +4,6 @@
 package auth
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/desk"
+	"docket/internal/remote"
 )
 
 // The limits of one request.
@@ -73,7 +73,7 @@ type Gate struct {
 // New returns the gate of a desk. It contacts nobody.
 func New(d *desk.Desk, opts Options) (*Gate, error) {
 	g := &Gate{Options: opts, desk: d, mux: http.NewServeMux(), crossSite: http.NewCrossOriginProtection()}
-	g.HTTP = cmp.Or(g.HTTP, http.DefaultClient)
+	g.HTTP = remote.WithoutRedirects(g.HTTP) // a client's secret travels in the body, which a redirect passes on
 	var err error
 	if g.origin, err = url.Parse(d.Workspace().Web.URL); err != nil {
 		return nil, fmt.Errorf("web.url: %w", err)

@@ -99,7 +99,6 @@ func (g gitHub) identify(ctx context.Context, token *oauth2.Token, _ string) (de
 	if err != nil {
 		return desk.Identity{}, err
 	}
-	// Set on the request, the token is dropped by a redirect to another host.
 	token.SetAuthHeader(req)
 	resp, err := oauth2.NewClient(ctx, nil).Do(req)
 	if err != nil {
