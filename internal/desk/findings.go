@@ -3,7 +3,6 @@ package desk
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/packet"
-	"docket/internal/packet/render"
 )
 
 func isFolder(path string) bool {
@@ -91,16 +89,6 @@ func (d *Desk) LedgerPacket(ctx context.Context, who Person, opts PacketOptions)
 		return nil, cases.Refuse("%w: \"docket import\" takes SARIF or a findings workspace", ErrNoFindings)
 	}
 	return opts.compile(&c, d.workspace)
-}
-
-// WritePacket writes the packet of the ledger's findings. If it refuses, it has
-// written nothing.
-func (d *Desk) WritePacket(ctx context.Context, who Person, w io.Writer, format render.Format, opts PacketOptions) error {
-	p, err := d.LedgerPacket(ctx, who, opts)
-	if err != nil {
-		return err
-	}
-	return format.Write(w, p)
 }
 
 // A PacketRequest asks for the packet of some files. It needs no ledger.

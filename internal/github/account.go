@@ -108,19 +108,6 @@ func parseExpiry(header string) time.Time {
 	return time.Time{}
 }
 
-// A Profile is the public record of a user.
-type Profile struct {
-	User
-	PublicRepos int       `json:"public_repos"`
-	Followers   int       `json:"followers"`
-	Created     time.Time `json:"created_at"`
-}
-
-// Profile reads a user's public record.
-func (c *Client) Profile(ctx context.Context, login string) (Profile, error) {
-	return call[Profile](ctx, c, request{action: "read the profile of " + login, path: []string{"users", login}})
-}
-
 // CanPush reports whether a user has write access to a repository. GitHub
 // tells this only to those who have it themselves.
 func (c *Client) CanPush(ctx context.Context, repo Repo, login string) (bool, error) {

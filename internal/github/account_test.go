@@ -42,7 +42,6 @@ func TestRepositoriesAndAccess(t *testing.T) {
 	for login, want := range map[string]bool{"maintainer": true, "developer": true, "triager": false, "reporter": false} {
 		equal(t, login+" can push", must(w.client.CanPush(ctx, w.name, login))(t), want)
 	}
-	equal(t, "public repositories", must(w.client.Profile(ctx, "acme"))(t).PublicRepos, 2)
 }
 
 func TestApp(t *testing.T) {

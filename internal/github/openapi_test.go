@@ -107,7 +107,7 @@ func TestClientAndFakeMatchOpenAPI(t *testing.T) {
 	must(github.Collect(inspected(func(o *github.Options) { o.App = app.Credentials() }).OrgRepositories(t.Context(), "acme")))(t)
 	must(inspected(func(o *github.Options) { o.Token = w.repo.AddActionsToken() }).Account(t.Context()))(t)
 
-	equal(t, "operations checked", len(in.checked), 24)
+	equal(t, "operations checked", len(in.checked), 21)
 	equal(t, "requests that the description lacks", slices.Sorted(maps.Keys(in.unknown)), []string{
 		"GET /app",
 		"GET /orgs/acme/installation",
@@ -115,7 +115,6 @@ func TestClientAndFakeMatchOpenAPI(t *testing.T) {
 		"GET /repos/acme/gateway/contents/README.md",
 		"GET /repos/acme/gateway/pulls/2/reviews",
 		"GET /repos/acme/gateway/security-advisories/GHSA-2222-3333-4444/comments",
-		"GET /users/maintainer",
 		"POST /repos/acme/gateway/pulls/2/reviews",
 		"POST /repos/acme/gateway/security-advisories/GHSA-2222-3333-4444/comments",
 	})
@@ -124,7 +123,6 @@ func TestClientAndFakeMatchOpenAPI(t *testing.T) {
 func callIssues(t *testing.T, w world) {
 	c, ctx := w.client, t.Context()
 	must(c.Account(ctx))(t)
-	must(c.Profile(ctx, "maintainer"))(t)
 	must(c.CanPush(ctx, w.name, "reporter"))(t)
 	must(c.Repository(ctx, w.name))(t)
 	must(c.File(ctx, w.repo.SetFile("README.md", "Hello").Name(), "README.md", ""))(t)

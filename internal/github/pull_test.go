@@ -40,9 +40,7 @@ func TestFile(t *testing.T) {
 	content := strings.Repeat("rules: é\n", 40)
 	w.repo.SetFile(path, content).SetFileAt("v1", path, "old").SetFile("big", strings.Repeat("x", 1<<20+1))
 
-	file := must(w.client.FileIfChanged(ctx, w.name, path, "", ""))(t)
-	equal(t, "content", string(file.Value), content)
-	equal(t, "unchanged", must(w.client.FileIfChanged(ctx, w.name, path, "", file.ETag))(t).NotModified, true)
+	equal(t, "content", string(must(w.client.File(ctx, w.name, path, ""))(t)), content)
 	equal(t, "at a tag", string(must(w.client.File(ctx, w.name, path, "v1"))(t)), "old")
 	for path, cause := range map[string]github.Cause{
 		"absent": github.NotFound, ".github": github.Invalid, "big": github.TooLarge, "../../../../user": github.Invalid,

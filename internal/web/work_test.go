@@ -305,3 +305,19 @@ func TestAReportHasItsBriefAndItsActions(t *testing.T) {
 		t.Errorf("sent without approval: %v", writes)
 	}
 }
+
+func TestLeadsAndFindingsSayWhereToLook(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings, nil)
+	scanned := sampleFinding()
+	scanned.Finding.Tool, scanned.Finding.Constituents = "scanner", []string{"part/1"}
+	scanned.Reasons[0].Text = "reported by scanner, at plugin/load.go:88"
+	s.add(scanned, &cases.Case{
+		Kind: cases.KindLead, Ref: "guard-1", State: cases.Open, Confidential: true, Title: "A guard was removed",
+		Lead: &cases.Lead{Type: cases.GuardRemoved, Fix: "0123456789abcdef", Path: "header.c", Line: 5, Function: "read_header"},
+	})
+	viewer := s.signIn(cases.Viewer, true)
+	viewer.get("/").want(http.StatusOK, ">plugin/load.go:88 · reported by scanner<")
+	viewer.get("/cases/D-1").want(http.StatusOK, `href="/cases/part%2F1"`)
+	viewer.get("/cases/D-2").want(http.StatusOK, "header.c:5", "in read_header", ">0123456789<")
+}

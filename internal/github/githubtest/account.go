@@ -116,12 +116,6 @@ func (s *Server) routeAccounts() {
 		}
 		return respond(http.StatusOK, s.renderProfile(c.token.Login))
 	})
-	s.route("GET /users/{login}", func(c *call) reply {
-		if s.users[strings.ToLower(c.PathValue("login"))] == 0 {
-			return notFound()
-		}
-		return respond(http.StatusOK, s.renderProfile(c.PathValue("login")))
-	})
 }
 
 // userID returns the id of an account, which exists from its first mention.

@@ -59,15 +59,11 @@ func listRepoAdvisories(c *call) reply {
 	if c.repo.private {
 		return notFound()
 	}
-	return c.advisoryPage(c.repo.discussions)
-}
-
-func (c *call) advisoryPage(all []*discussion) reply {
 	state := c.param("state")
 	if !slices.Contains([]string{"", "triage", "draft", "published", "closed"}, state) {
 		return failure(http.StatusBadRequest, "The state is not valid.")
 	}
-	found := filter(all, func(d *discussion) bool { return c.canSee(d) && (state == "" || string(d.State) == state) })
+	found := filter(c.repo.discussions, func(d *discussion) bool { return c.canSee(d) && (state == "" || string(d.State) == state) })
 	key := func(d *discussion) sortKey {
 		switch c.param("sort") {
 		case "updated":
