@@ -29,13 +29,10 @@ type Disclosures struct {
 }
 
 func (d *Disclosures) complete(src *source) (err error) {
-	const longestWait = 3650
-	for key, days := range map[string]int{"disclosures.aged_after_days": d.AgedAfterDays, "disclosures.deadline_days": d.DeadlineDays} {
-		if src.sets(key) && (days < 1 || days > longestWait) {
-			return src.fault(key, fmt.Errorf("want a number of days from 1 to %d", longestWait))
-		}
+	err = cmp.Or(src.days("disclosures.aged_after_days", &d.AgedAfterDays, 30), src.days("disclosures.deadline_days", &d.DeadlineDays, 90))
+	if err != nil {
+		return err
 	}
-	d.AgedAfterDays, d.DeadlineDays = cmp.Or(d.AgedAfterDays, 30), cmp.Or(d.DeadlineDays, 90)
 	if d.Zone, err = time.LoadLocation(d.Timezone); err != nil {
 		return src.fault("disclosures.timezone", fmt.Errorf("%q is not a zone such as Europe/Berlin", d.Timezone))
 	}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -26,13 +25,10 @@ func (r *Reports) Watches(repo string) bool {
 }
 
 func (r *Reports) complete(src *source) error {
-	const longest = 3650
-	for key, days := range map[string]int{"reports.first_response_days": r.FirstResponseDays, "reports.embargo_days": r.EmbargoDays} {
-		if src.sets(key) && (days < 1 || days > longest) {
-			return src.fault(key, fmt.Errorf("want a number of days from 1 to %d", longest))
-		}
+	err := cmp.Or(src.days("reports.first_response_days", &r.FirstResponseDays, 3), src.days("reports.embargo_days", &r.EmbargoDays, 90))
+	if err != nil {
+		return err
 	}
-	r.FirstResponseDays, r.EmbargoDays = cmp.Or(r.FirstResponseDays, 3), cmp.Or(r.EmbargoDays, 90)
 	r.Owner = strings.TrimPrefix(strings.Join(strings.Fields(r.Owner), " "), "@")
 
 	written := r.Repos

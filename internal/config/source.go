@@ -123,6 +123,18 @@ func (s *source) fault(key string, err error) error {
 	return &yamlfile.Error{Name: s.name, Line: s.lines[key], Err: fmt.Errorf("%s: %w", key, err)}
 }
 
+// days checks a number of days, or fills in the preset where key is not set.
+func (s *source) days(key string, value *int, preset int) error {
+	const longest = 3650
+	if !s.sets(key) {
+		*value = preset
+	}
+	if *value < 1 || *value > longest {
+		return s.fault(key, fmt.Errorf("want a number of days from 1 to %d", longest))
+	}
+	return nil
+}
+
 // checkBrackets refuses "a, b" for a list: it may mean one item or two.
 func (s *source) checkBrackets(key string) error {
 	if text, ok := s.values[key].(string); ok && strings.Contains(text, ",") {

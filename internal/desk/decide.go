@@ -94,12 +94,9 @@ func (d *Desk) Assign(ctx context.Context, who Person, names []string, owner str
 // SetDue sets when cases need an answer, as [cases.ParseDeadline] reads it, or
 // clears that for "none".
 func (d *Desk) SetDue(ctx context.Context, who Person, names []string, when string) (Outcome, error) {
-	var due time.Time
-	if !strings.EqualFold(when, "none") {
-		var err error
-		if due, err = cases.ParseDeadline(when, d.now()); err != nil {
-			return Outcome{}, err
-		}
+	due, err := d.parseDeadline(when)
+	if err != nil {
+		return Outcome{}, err
 	}
 	return d.change(ctx, who, names, func(tx *ledger.Tx, c *cases.Case) ([]cases.Event, error) {
 		if c.Due.Equal(due) {
@@ -107,6 +104,14 @@ func (d *Desk) SetDue(ctx context.Context, who Person, names []string, when stri
 		}
 		return append([]cases.Event{c.SetDue(due, who.Name)}, c.Wake(tx.Now())...), nil
 	})
+}
+
+// parseDeadline returns the zero time for "none".
+func (d *Desk) parseDeadline(when string) (time.Time, error) {
+	if strings.EqualFold(when, "none") {
+		return time.Time{}, nil
+	}
+	return cases.ParseDeadline(when, d.now())
 }
 
 // An edit changes a case and returns the events for its log; none if it had

@@ -253,7 +253,7 @@ func (d *Desk) UpdateDisclosure(ctx context.Context, who Person, name string, u 
 		return nil, err
 	}
 	err = d.withTracker(ctx, who, func(ctx context.Context, t *disclosure.Tracker) error {
-		if c, err = d.findDisclosure(ctx, who, name); err != nil {
+		if c, err = d.findOfKind(ctx, who, cases.KindDisclosure, name); err != nil {
 			return err
 		}
 		if err := t.Update(c.Disclosure, u); err != nil {
@@ -268,24 +268,9 @@ func (d *Desk) UpdateDisclosure(ctx context.Context, who Person, name string, u 
 	return c, err
 }
 
-func (d *Desk) findDisclosure(ctx context.Context, who Person, name string) (*cases.Case, error) {
-	// A GHSA id may also name a CVE case, or a report that we received.
-	c, err := d.ledger.Named(ctx, cases.KindDisclosure, name)
-	if err == nil && (c == nil || who.PublicOnly) {
-		c, err = d.ledger.Find(ctx, name, who.PublicOnly)
-	}
-	if err == nil && c.Disclosure == nil {
-		return nil, cases.Refuse(`%s is no report that you sent: "docket inbox --kind sent --state all" lists those`, c.Label())
-	}
-	if err != nil {
-		return nil, err
-	}
-	return c, who.checkSeen(c, name)
-}
-
 // Timeline returns the story of a disclosure, as of the last check.
 func (d *Desk) Timeline(ctx context.Context, who Person, name string) (disclosure.Timeline, error) {
-	c, err := d.findDisclosure(ctx, who, name)
+	c, err := d.findOfKind(ctx, who, cases.KindDisclosure, name)
 	if err != nil {
 		return disclosure.Timeline{}, err
 	}
@@ -306,7 +291,7 @@ type Reminder struct {
 // Remind drafts a reminder, or returns the one that waits. It sends nothing.
 func (d *Desk) Remind(ctx context.Context, who Person, name string) (r Reminder, err error) {
 	err = d.withTracker(ctx, who, func(ctx context.Context, t *disclosure.Tracker) error {
-		c, err := d.findDisclosure(ctx, who, name)
+		c, err := d.findOfKind(ctx, who, cases.KindDisclosure, name)
 		if err != nil {
 			return err
 		}

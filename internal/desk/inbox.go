@@ -5,6 +5,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/ledger"
+	"docket/internal/similar"
 )
 
 // Inbox lists the cases that match, most urgent first.
@@ -72,4 +73,31 @@ func (d *Desk) wake(ctx context.Context) ([]*cases.Case, error) {
 		return nil
 	})
 	return due, err
+}
+
+// Neighbours returns the ids of the cases that match, most urgent first.
+func (d *Desk) Neighbours(ctx context.Context, who Person, q cases.Query) ([]cases.ID, error) {
+	q.PublicOnly = who.PublicOnly
+	return d.ledger.IDs(ctx, q)
+}
+
+// Related returns the cases that a person should know of when deciding c.
+func (d *Desk) Related(ctx context.Context, who Person, c *cases.Case) ([]similar.Relation, error) {
+	return similar.Related(ctx, d.ledger, c, who.PublicOnly)
+}
+
+// findOfKind finds a case by a name that several kinds may have, as a GHSA id
+// can name a CVE, a report that we sent and one that we received.
+func (d *Desk) findOfKind(ctx context.Context, who Person, kind cases.Kind, name string) (*cases.Case, error) {
+	c, err := d.ledger.Named(ctx, kind, name)
+	if err == nil && (c == nil || who.PublicOnly) {
+		c, err = d.ledger.Find(ctx, name, who.PublicOnly)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if c.Kind != kind {
+		return nil, cases.Refuse(`%s is no report that you %s: "docket inbox --kind %[2]s --state all" lists those`, c.Label(), kind.Label())
+	}
+	return c, who.checkSeen(c, name)
 }

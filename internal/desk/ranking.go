@@ -49,19 +49,25 @@ type RankedFixes struct {
 // RankFixes ranks the ancestry of a commit, as "docket fixes" does, and returns
 // the top of it. It reads the whole history, which can take seconds.
 func (d *Desk) RankFixes(ctx context.Context, who Person, pin gitstore.ID, limit int) (*RankedFixes, error) {
-	if err := who.RequireConfidential(); err != nil {
-		return nil, err
-	}
-	known, err := d.Advisories(ctx, who)
+	top, known, err := d.beginStudy(ctx, who)
 	if err != nil {
 		return nil, err
 	}
-	top, _ := gitcmd.TopLevel(d.workspace.Root)
 	ranking, err := rankOffline(ctx, d.workspace, history.Options{Repo: top, Pin: pin.String(), Paths: d.workspace.History.Paths, Known: known})
 	if err != nil {
 		return nil, err
 	}
 	return &RankedFixes{Fixes: fixesOf(ranking.Commits, limit), Commits: len(ranking.Commits), Problems: ranking.Problems}, nil
+}
+
+// beginStudy returns the workspace's repository and the advisories to tie to its commits.
+func (d *Desk) beginStudy(ctx context.Context, who Person) (top string, known []rank.Advisory, err error) {
+	if err := who.RequireConfidential(); err != nil {
+		return "", nil, err
+	}
+	top, _ = gitcmd.TopLevel(d.workspace.Root) // Head has refused a workspace without one
+	known, err = d.Advisories(ctx, who)
+	return top, known, err
 }
 
 // rankOffline ranks a history with the workspace's keywords and guard packs.
@@ -92,14 +98,10 @@ type ForkStatus struct {
 // CheckFork looks for the parent's likely fixes at a commit, as "docket fork"
 // does. It reads both histories, which can take seconds.
 func (d *Desk) CheckFork(ctx context.Context, who Person, pin gitstore.ID, limit int) (*ForkStatus, error) {
-	if err := who.RequireConfidential(); err != nil {
-		return nil, err
-	}
-	known, err := d.Advisories(ctx, who)
+	top, known, err := d.beginStudy(ctx, who)
 	if err != nil {
 		return nil, err
 	}
-	top, _ := gitcmd.TopLevel(d.workspace.Root)
 	settings := d.workspace.History
 	opts := fork.Options{
 		Repo: top, Pin: pin.String(), Paths: settings.Paths,

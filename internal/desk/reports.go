@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -129,33 +128,19 @@ func (d *Desk) checkReportUnchanged(ctx context.Context, c *cases.Case) error {
 
 // changeReport is [Desk.change] for one report.
 func (d *Desk) changeReport(ctx context.Context, who Person, name string, apply edit) (Outcome, error) {
-	c, err := d.findReport(ctx, who, name)
+	c, err := d.findOfKind(ctx, who, cases.KindReport, name)
 	if err != nil {
 		return Outcome{}, err
 	}
 	return d.change(ctx, who, []string{c.ID.String()}, apply)
 }
 
-func (d *Desk) findReport(ctx context.Context, who Person, name string) (*cases.Case, error) {
-	// A GHSA id may also name a CVE case, or a report that we sent.
-	c, err := d.ledger.Named(ctx, cases.KindReport, name)
-	if err == nil && (c == nil || who.PublicOnly) {
-		c, err = d.ledger.Find(ctx, name, who.PublicOnly)
-	}
-	if err == nil && c.Report == nil {
-		return nil, cases.Refuse(`%s is no report that you received: "docket inbox --kind received --state all" lists those`, c.Label())
-	}
-	return c, err
-}
-
 // SetEmbargo sets when a report's embargo ends, as [cases.ParseDeadline] reads it,
 // or lifts it for "none".
-func (d *Desk) SetEmbargo(ctx context.Context, who Person, name, when string) (_ Outcome, err error) {
-	var until time.Time
-	if !strings.EqualFold(when, "none") {
-		if until, err = cases.ParseDeadline(when, d.now()); err != nil {
-			return Outcome{}, err
-		}
+func (d *Desk) SetEmbargo(ctx context.Context, who Person, name, when string) (Outcome, error) {
+	until, err := d.parseDeadline(when)
+	if err != nil {
+		return Outcome{}, err
 	}
 	return d.changeReport(ctx, who, name, func(tx *ledger.Tx, c *cases.Case) ([]cases.Event, error) {
 		return append(report.SetEmbargo(c, until, who.Name), c.Wake(tx.Now())...), nil
@@ -181,7 +166,7 @@ func (d *Desk) ProposeOnReport(ctx context.Context, who Person, name string, act
 // ProposeAmendment proposes to update a report's advisory. What both lack is filled
 // in as by [report.Amendment.Complete]. [Desk.Approve] sends it.
 func (d *Desk) ProposeAmendment(ctx context.Context, who Person, name string, m report.Amendment) (Outcome, error) {
-	c, err := d.findReport(ctx, who, name)
+	c, err := d.findOfKind(ctx, who, cases.KindReport, name)
 	if err != nil {
 		return Outcome{}, err
 	}

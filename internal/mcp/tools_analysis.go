@@ -126,7 +126,7 @@ type scopeArgs struct {
 }
 
 type scopeResult struct {
-	Verdicts []desk.Judgement `json:"verdicts"`
+	Verdicts []scope.Judgement `json:"verdicts"`
 	// Total counts all records, listed or not.
 	Total int `json:"total"`
 	// Problems names the first of the Unreadable parts of a file.
@@ -145,8 +145,8 @@ func (s *server) scope(ctx context.Context, who desk.Person, args scopeArgs) (sc
 	if args.File != "" {
 		return s.scopeFile(ctx, who, profile, args)
 	}
-	judgement, err := desk.JudgeText(profile, args.Description, args.CWEs)
-	return scopeResult{Verdicts: []desk.Judgement{judgement}, Total: 1}, err
+	judgement, err := profile.JudgeText(args.Description, args.CWEs)
+	return scopeResult{Verdicts: []scope.Judgement{judgement}, Total: 1}, err
 }
 
 func (s *server) scopeFile(ctx context.Context, who desk.Person, profile *scope.Profile, args scopeArgs) (result scopeResult, _ error) {
@@ -169,7 +169,7 @@ func (s *server) scopeFile(ctx context.Context, who desk.Person, profile *scope.
 		}
 		for i := range batch.Records {
 			if result.Total++; result.Total > args.Offset && len(result.Verdicts) < args.Limit {
-				result.Verdicts = append(result.Verdicts, desk.Judge(profile, &batch.Records[i]))
+				result.Verdicts = append(result.Verdicts, profile.Judgement(&batch.Records[i]))
 			}
 		}
 	}

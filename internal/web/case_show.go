@@ -11,6 +11,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/desk"
 	"docket/internal/escape"
+	"docket/internal/similar"
 )
 
 // drift is how far a case may have moved in its listing, and still be found there.
@@ -20,7 +21,7 @@ type casePage struct {
 	*desk.File
 	trail
 	Words   []string
-	Related []desk.Relation
+	Related []similar.Relation
 	// Step is the one thing to do next.
 	Step     step
 	CanReply bool

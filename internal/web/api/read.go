@@ -5,6 +5,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/desk"
+	"docket/internal/scope"
 )
 
 func (s *server) listCases(r *http.Request, who desk.Person) (cases.Listing, error) {
@@ -65,14 +66,14 @@ func (s *server) listSources(r *http.Request, who desk.Person) (sourceList, erro
 	return sourceList{sources}, err
 }
 
-func (s *server) judge(r *http.Request, _ desk.Person) (desk.Judgement, error) {
+func (s *server) judge(r *http.Request, _ desk.Person) (scope.Judgement, error) {
 	p, err := paramsOf(r, "description", "cwe")
 	if err != nil {
-		return desk.Judgement{}, err
+		return scope.Judgement{}, err
 	}
 	profile, err := desk.LoadProfile(s.desk.Workspace().Watch.Profile)
 	if err != nil {
-		return desk.Judgement{}, err
+		return scope.Judgement{}, err
 	}
-	return desk.JudgeText(profile, p.Get("description"), p.Values["cwe"])
+	return profile.JudgeText(p.Get("description"), p.Values["cwe"])
 }

@@ -1,11 +1,10 @@
-package desk
+package scope
 
 import (
 	"slices"
 	"strings"
 
 	"docket/internal/cases"
-	"docket/internal/scope"
 	"docket/internal/vuln"
 )
 
@@ -13,16 +12,16 @@ import (
 type Judgement struct {
 	ID      string `json:"id,omitempty"`
 	Profile string `json:"profile"`
-	scope.Verdict
+	Verdict
 }
 
-// Judge classifies a record by the shape of its flaw. It stores nothing.
-func Judge(profile *scope.Profile, r *vuln.Record) Judgement {
-	return Judgement{ID: r.ID, Profile: profile.Name(), Verdict: profile.Judge(r)}
+// Judgement is [Profile.Judge] with the names of the record and the profile.
+func (p *Profile) Judgement(r *vuln.Record) Judgement {
+	return Judgement{ID: r.ID, Profile: p.Name(), Verdict: p.Judge(r)}
 }
 
-// JudgeText is [Judge] for a flaw that has no record.
-func JudgeText(profile *scope.Profile, description string, cwes []string) (Judgement, error) {
+// JudgeText is [Profile.Judgement] for a flaw that has no record.
+func (p *Profile) JudgeText(description string, cwes []string) (Judgement, error) {
 	if strings.TrimSpace(description) == "" {
 		return Judgement{}, cases.Refuse("the description is empty")
 	}
@@ -36,5 +35,5 @@ func JudgeText(profile *scope.Profile, description string, cwes []string) (Judge
 	}
 	slices.Sort(r.CWEs)
 	r.CWEs = slices.Compact(r.CWEs)
-	return Judge(profile, r), nil
+	return p.Judgement(r), nil
 }

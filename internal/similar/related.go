@@ -1,8 +1,9 @@
-package desk
+package similar
 
 import (
 	"context"
 	"errors"
+	"iter"
 	"regexp"
 	"slices"
 	"sync"
@@ -15,6 +16,13 @@ const (
 	// maxMentions bounds the look-ups that one text can cause.
 	maxMentions = 12
 )
+
+// A Register finds cases by name and by search, as the ledger does.
+type Register interface {
+	// Find refuses a name that it does not know.
+	Find(ctx context.Context, name string, publicOnly bool) (*cases.Case, error)
+	Each(ctx context.Context, q cases.Query) iter.Seq2[*cases.Case, error]
+}
 
 // A Relation is another case that bears on one, and why.
 type Relation struct {
@@ -29,7 +37,7 @@ var mentionPattern = sync.OnceValue(func() *regexp.Regexp {
 // Related returns the cases that a person should know of when deciding c, the
 // closest first: those that it names, those that name it, and those about the
 // same product or weakness, where a precedent comes before an open one.
-func (d *Desk) Related(ctx context.Context, who Person, c *cases.Case) ([]Relation, error) {
+func Related(ctx context.Context, all Register, c *cases.Case, publicOnly bool) ([]Relation, error) {
 	var related []Relation
 	add := func(other *cases.Case, why string) {
 		known := other.ID == c.ID || slices.ContainsFunc(related, func(r Relation) bool { return r.Case.ID == other.ID })
@@ -38,7 +46,7 @@ func (d *Desk) Related(ctx context.Context, who Person, c *cases.Case) ([]Relati
 		}
 	}
 	for _, m := range mentionsOf(c) {
-		other, err := d.ledger.Find(ctx, m.name, who.PublicOnly)
+		other, err := all.Find(ctx, m.name, publicOnly)
 		if _, unknown := errors.AsType[*cases.RefusedError](err); unknown {
 			continue
 		}
@@ -51,8 +59,8 @@ func (d *Desk) Related(ctx context.Context, who Person, c *cases.Case) ([]Relati
 		if len(related) == maxRelated {
 			break
 		}
-		q := cases.Query{State: l.state, Terms: l.terms, PublicOnly: who.PublicOnly, Limit: maxRelated/2 + 1}
-		for other, err := range d.ledger.Each(ctx, q) {
+		q := cases.Query{State: l.state, Terms: l.terms, PublicOnly: publicOnly, Limit: maxRelated/2 + 1}
+		for other, err := range all.Each(ctx, q) {
 			if err != nil {
 				return nil, err
 			}
@@ -98,10 +106,4 @@ func likenessesOf(c *cases.Case) (all []likeness) {
 		}
 	}
 	return slices.DeleteFunc(all, func(l likeness) bool { return l.terms == nil })
-}
-
-// Neighbours returns the ids of the cases that match, most urgent first.
-func (d *Desk) Neighbours(ctx context.Context, who Person, q cases.Query) ([]cases.ID, error) {
-	q.PublicOnly = who.PublicOnly
-	return d.ledger.IDs(ctx, q)
 }
