@@ -56,7 +56,7 @@ func TestTheDeskRefusesWhatIsPastItsLimits(t *testing.T) {
 		code       int
 		want       string
 	}{
-		{"/do/note", "case=D-1@1&text=" + long(1<<20), 413, "too large"},
+		{"/do/note", "case=D-1@1&text=" + long(1<<20), 413, "1 MiB"},
 		{"/do/decide", numbered("case=D-%d@1&", 201), 400, "200 cases"},
 		{"/api/v1/cases/D-1/note", `{"text":"` + long(1<<20) + `"}`, 413, "1 MiB"},
 		{"/api/v1/cases/D-1/note", `{"text":"` + long(64<<10) + `"}`, 400, "64 KiB"},

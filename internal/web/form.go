@@ -35,7 +35,7 @@ func handleOf(c *cases.Case) string { return c.ID.String() + "@" + strconv.Itoa(
 
 func readForm(r *http.Request, who desk.Person) (form, error) {
 	if err := r.ParseForm(); err != nil {
-		return form{}, cases.Refuse("the form cannot be read: %w", err)
+		return form{}, auth.Unreadable(err)
 	}
 	f := form{Values: r.PostForm, who: who}
 	handles := f.Values["case"]

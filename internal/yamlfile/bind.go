@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
@@ -174,7 +175,7 @@ func parseScalar(text string, target reflect.Value) (value any, want string, err
 		value, err = strconv.ParseUint(text, 10, target.Type().Bits())
 		return value, "a whole number from 0 up", err
 	case target.CanFloat():
-		value, err = strconv.ParseFloat(text, target.Type().Bits())
+		value, err = parseFinite(text, target.Type().Bits())
 		return value, "a number", err
 	default:
 		return nil, "a " + target.Type().String(), errors.ErrUnsupported
@@ -186,6 +187,15 @@ func parseTime(text string) (time.Time, error) {
 		return time.Parse(time.DateOnly, text)
 	}
 	return time.Parse(time.RFC3339, text)
+}
+
+// parseFinite refuses NaN, which would pass every check of a range, and infinity.
+func parseFinite(text string, bits int) (float64, error) {
+	number, err := strconv.ParseFloat(text, bits)
+	if math.IsNaN(number) || math.IsInf(number, 0) {
+		return 0, strconv.ErrRange
+	}
+	return number, err
 }
 
 func parseBool(text string) (bool, error) {

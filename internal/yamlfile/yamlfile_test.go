@@ -195,3 +195,12 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestNumbersAreFinite(t *testing.T) {
+	for _, text := range []string{"NaN", "inf", "-Infinity", "1e999"} {
+		var number float64
+		if err := yamlfile.Decode("f.yml", []byte(text), &number); err == nil || !strings.Contains(err.Error(), "takes a number") {
+			t.Errorf("%s gives %v, %v", text, number, err)
+		}
+	}
+}
