@@ -143,14 +143,20 @@ func (d *Desk) storeIndex(ctx context.Context, dir string, index *claim.Index) e
 	return privatefs.WriteFile(file, stored)
 }
 
-// prepareBriefs reads the history that briefs will need, so that nobody waits for it.
+// prepareBriefs reads the history that briefs will need, so that nobody waits
+// for it. A workspace without a case or a source that gets a brief is spared that.
 func (d *Desk) prepareBriefs(ctx context.Context) error {
 	w := d.workspace
 	if d.rehearsal || w.Env.CI {
 		return nil
 	}
+	tally, err := d.ledger.Tally(ctx, false)
+	if err != nil {
+		return err
+	}
 	repos := w.Reports.Repos
-	if w.History.Leads == nil || *w.History.Leads {
+	expected := len(w.Intake.Repos)+tally.Count(cases.KindReport, "")+tally.Count(cases.KindFinding, "") > 0
+	if expected && (w.History.Leads == nil || *w.History.Leads) {
 		repos = append([]string{""}, repos...)
 	}
 	checkouts := d.newCheckouts(Person{})

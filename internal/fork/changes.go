@@ -160,7 +160,7 @@ func kinship(original, copied *code) float64 {
 
 // withOriginalNames undoes the renames in a copy, keeping its lines and tokens.
 func withOriginalNames(original, copied *code) *code {
-	renames := learnRenames(original, []span{{0, len(original.symbols)}}, func(s symbol) bool { return original.words[s] }, copied)
+	renames := learnRenames(original, []span{{0, len(original.symbols)}}, copied, mask(copied.symbols, original.words.has))
 	spellings, spelled := map[symbol][]byte{}, map[string]bool{}
 	for i, s := range original.symbols {
 		if s.kind() == wordKind {

@@ -35,7 +35,7 @@ type code struct {
 	content []byte
 	symbols []symbol
 	spans   []span // of each symbol, in content
-	words   map[symbol]bool
+	words   table[symbol]
 }
 
 // A span is a half-open range.
@@ -50,14 +50,14 @@ func (s span) widen(margin, limit int) span {
 
 func parse(path string, content []byte) *code {
 	lang := symbols.LanguageOf(path)
-	c := &code{path: path, content: content, words: map[symbol]bool{}}
-	c.symbols, c.spans = make([]symbol, 0, len(content)/8), make([]span, 0, len(content)/8)
+	c := &code{path: path, content: content}
+	c.symbols, c.spans = make([]symbol, 0, len(content)/6), make([]span, 0, len(content)/6)
 	lexer := symbols.NewLexer(lang, content[:symbols.InlineTests(lang, content)], 0)
 	for token := new(symbols.Token); lexer.Next(token); {
 		if s, ok := symbolOf(token); ok {
 			c.symbols, c.spans = append(c.symbols, s), append(c.spans, span{token.Offset, token.End()})
 			if s.renamable() {
-				c.words[s] = true
+				c.words.add(s)
 			}
 		}
 	}

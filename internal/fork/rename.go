@@ -1,5 +1,7 @@
 package fork
 
+import "math"
+
 // A name that only one of two files has was perhaps renamed. Such names are
 // masked, so that they match each other, and then paired where the code around
 // them is the same.
@@ -24,22 +26,25 @@ const renameRun = 8
 
 // learnRenames maps the names of a copy to those of the original that they
 // replace. It learns only from the stretches of the original that are given.
-func learnRenames(original *code, stretches []span, inOriginal func(symbol) bool, other *code) map[symbol]symbol {
-	ours, theirs := mask(original.symbols, func(s symbol) bool { return other.words[s] }), mask(other.symbols, inOriginal)
-	const ambiguous = -1
-	starts := map[gram]int{}
+// Theirs is the copy with the names masked that the original lacks.
+func learnRenames(original *code, stretches []span, other *code, theirs []symbol) map[symbol]symbol {
+	ours := mask(original.symbols, other.words.has)
+	const ambiguous = math.MaxInt32
+	var ends table[gram] // where each run of ours ends
 	for _, stretch := range stretches {
 		eachMaskedRun(ours, stretch, func(g gram, start int) {
-			if _, seen := starts[g]; seen {
-				start = ambiguous
+			end := start + renameRun
+			if ends.has(g) {
+				end = ambiguous
 			}
-			starts[g] = start
+			ends.set(g, end)
 		})
 	}
 	type pair struct{ theirs, ours symbol }
 	votes := map[pair]int{}
 	eachMaskedRun(theirs, span{0, len(theirs)}, func(g gram, start int) {
-		if from, ok := starts[g]; ok && from != ambiguous {
+		if end := ends.get(g); end != 0 && end != ambiguous {
+			from := end - renameRun
 			for i := range renameRun {
 				if theirs[start+i].isMasked() && ours[from+i].isMasked() {
 					votes[pair{other.symbols[start+i], original.symbols[from+i]}]++
@@ -87,10 +92,10 @@ type pairing struct {
 const anchorRun = 4
 
 func pair(change *fileChange, file *code) *pairing {
-	inParent := func(s symbol) bool { return change.before.words[s] || change.after.words[s] }
-	// What the fix changed must not pass for a rename.
-	renames := learnRenames(change.before, change.kept, inParent, file)
+	inParent := func(s symbol) bool { return change.before.words.has(s) || change.after.words.has(s) }
 	p := &pairing{file: file, own: mask(file.symbols, inParent), renamed: map[symbol]bool{}}
+	// What the fix changed must not pass for a rename.
+	renames := learnRenames(change.before, change.kept, file, p.own)
 	for i, s := range p.own {
 		if !s.isMasked() {
 			continue
@@ -99,19 +104,20 @@ func pair(change *fileChange, file *code) *pairing {
 			p.own[i], p.renamed[name] = name, true
 		}
 	}
-	inFork := func(s symbol) bool { return file.words[s] || p.renamed[s] }
+	inFork := func(s symbol) bool { return file.words.has(s) || p.renamed[s] }
 	p.before, p.after = mask(change.before.symbols, inFork), mask(change.after.symbols, inFork)
-	p.starts = map[gram][]int{}
+	var wanted table[gram]
 	for _, site := range change.sites {
 		for _, form := range site.forms(p) {
 			for _, g := range grams(form.tokens(surroundings), anchorRun) {
-				p.starts[g] = nil
+				wanted.add(g)
 			}
 		}
 	}
+	p.starts = map[gram][]int{}
 	for start, g := range grams(p.own, anchorRun) {
-		if starts, wanted := p.starts[g]; wanted {
-			p.starts[g] = append(starts, start)
+		if wanted.has(g) {
+			p.starts[g] = append(p.starts[g], start)
 		}
 	}
 	return p

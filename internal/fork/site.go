@@ -225,11 +225,18 @@ func (s *site) spots(p *pairing) []spot {
 // have before, is somewhere in the fork's file. It is 0 if that is too little to tell.
 func (s *site) addedShare(p *pairing) float64 {
 	novel := map[gram]bool{}
+	var added table[gram]
 	for _, g := range grams(form{p.after, s.new}.tokens(0), anchorRun) {
 		novel[g] = true
+		added.add(g)
+	}
+	if len(novel) < minNovel {
+		return 0
 	}
 	for _, g := range grams(p.before, anchorRun) {
-		delete(novel, g)
+		if added.has(g) {
+			delete(novel, g)
+		}
 	}
 	if len(novel) < minNovel {
 		return 0
