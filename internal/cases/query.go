@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"docket/internal/textfile"
 	"docket/internal/vuln"
 )
 
@@ -183,7 +184,7 @@ func splitSearch(search string) []string {
 // Words splits text into the lower-case runs of letters and digits that a
 // search matches, so that every database finds the same cases.
 func Words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+	return strings.FieldsFunc(strings.ToLower(textfile.Canonical(text)), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 }

@@ -36,6 +36,7 @@ func TestAccentsMatchHoweverTheyAreStored(t *testing.T) {
 		o.write("feed.json", `{"id":"CVE-2099-1001","description":"`+spelling[1]+`"}`)
 		o.run(0, "run")
 		o.wantRefs("open", "CVE-2099-1001")
+		wantText(t, o.run(0, "inbox", spelling[0]).stdout, "CVE-2099-1001")
 	}
 }
 
