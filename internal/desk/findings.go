@@ -28,7 +28,7 @@ func (d *Desk) readFindings(ctx context.Context, p *pass) error {
 	if err != nil || imported == nil {
 		return err
 	}
-	p.filtered, p.reopened = append(p.filtered, imported.Filtered...), append(p.reopened, imported.Reopened...)
+	p.list(imported.Filtered, imported.Reopened)
 	imported.Problems = Person{PublicOnly: d.printsInPublic()}.Failures(imported.Problems)
 	return d.report(ctx, p, imported.Reading)
 }

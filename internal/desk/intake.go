@@ -30,11 +30,9 @@ func (d *Desk) pollIntake(ctx context.Context, p *pass) error {
 	if err != nil {
 		return err
 	}
-	p.filtered, p.reopened = append(p.filtered, taken.Filtered...), append(p.reopened, taken.Reopened...)
-	for _, reading := range readings {
-		if err := d.report(ctx, p, reading); err != nil {
-			return err
-		}
+	p.list(taken.Filtered, taken.Reopened)
+	if err := d.reportAll(ctx, p, readings); err != nil {
+		return err
 	}
 	return d.assess(ctx, p, intake.AssessOptions{Progress: p.Progress})
 }

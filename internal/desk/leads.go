@@ -39,7 +39,7 @@ func (d *Desk) followHistory(ctx context.Context, p *pass) error {
 	if err != nil {
 		return err
 	}
-	p.filtered, p.reopened = append(p.filtered, outcome.Filtered...), append(p.reopened, outcome.Reopened...)
+	p.list(outcome.Filtered, outcome.Reopened)
 	reading := cases.Reading{Source: historySource, Account: outcome.String()}
 	if outcome.ParentErr != nil {
 		reading.Error = shown.URLs(outcome.ParentErr.Error())

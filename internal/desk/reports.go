@@ -31,10 +31,8 @@ func (d *Desk) pollReports(ctx context.Context, p *pass) error {
 	if err != nil {
 		return err
 	}
-	for _, reading := range readings {
-		if err := d.report(ctx, p, reading); err != nil {
-			return err
-		}
+	if err := d.reportAll(ctx, p, readings); err != nil {
+		return err
 	}
 	if err := d.prepareBriefs(ctx); err != nil {
 		return err

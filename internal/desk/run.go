@@ -67,6 +67,11 @@ type pass struct {
 	tried []*cases.Effect
 }
 
+// list adds to the cases that the summary lists.
+func (p *pass) list(filtered, reopened []cases.ID) {
+	p.filtered, p.reopened = append(p.filtered, filtered...), append(p.reopened, reopened...)
+}
+
 // Run makes one pass over every source, sends what is approved, and sums up.
 // A source that fails is part of the summary, not an error.
 func (d *Desk) Run(ctx context.Context, who Person, opts RunOptions) (*Summary, error) {
@@ -83,7 +88,8 @@ func (d *Desk) Run(ctx context.Context, who Person, opts RunOptions) (*Summary, 
 			return nil, err
 		}
 	}
-	untried := func(e *cases.Effect) bool { return !slices.Contains(idsOf(p.tried), e.ID) }
+	tried := idsOf(p.tried)
+	untried := func(e *cases.Effect) bool { return !slices.Contains(tried, e.ID) }
 	sent, err := d.Send(ctx, who, outbox.Options{Chosen: untried})
 	if err != nil {
 		return nil, err
@@ -110,6 +116,15 @@ func (d *Desk) report(ctx context.Context, p *pass, reading cases.Reading) error
 	}
 	p.summary.Readings = append(p.summary.Readings, reading)
 	return d.ledger.Update(ctx, func(tx *ledger.Tx) error { return tx.RecordReading(ctx, reading) })
+}
+
+func (d *Desk) reportAll(ctx context.Context, p *pass, readings []cases.Reading) error {
+	for _, reading := range readings {
+		if err := d.report(ctx, p, reading); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *Desk) sumUp(ctx context.Context, who Person, p *pass) (err error) {
@@ -151,7 +166,7 @@ func (d *Desk) pageOf(ctx context.Context, who Person, ids []cases.ID, limit int
 		if err != nil {
 			return cases.Page{}, err
 		}
-		if !who.PublicOnly || !c.Confidential {
+		if who.sees(c) {
 			page.Cases = append(page.Cases, c)
 		}
 	}

@@ -26,7 +26,7 @@ func (d *Desk) watchFeeds(ctx context.Context, p *pass) error {
 		return err
 	}
 	p.summary.Feeds = report.Feeds
-	p.filtered, p.reopened = append(p.filtered, report.Filtered.Worst()...), append(p.reopened, report.Reopened.Worst()...)
+	p.list(report.Filtered.Worst(), report.Reopened.Worst())
 	for _, account := range report.Feeds {
 		if err := d.report(ctx, p, account.Reading()); err != nil {
 			return err
