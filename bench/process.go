@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -39,6 +40,7 @@ func withRig(ctx context.Context, work func(*rig) error) error {
 // A cost is what one whole process took.
 type cost struct {
 	wall, cpu time.Duration
+	// peakBytes is zero if it was less than the benchmark's own memory.
 	peakBytes int64
 }
 
@@ -58,15 +60,26 @@ func (r *rig) time(ctx context.Context, program string, args ...string) (cost, e
 	var stderr bytes.Buffer
 	cmd := r.program(ctx, program, args...)
 	cmd.Stderr = &stderr
+	// Linux starts a child's peak at its parent's, so ours is first reset.
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // which only Linux has
+	inherited := memoryOf(os.Getpid(), "VmHWM") + 1<<20
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
 	c := cost{wall: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
-	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
+	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok && usage.Maxrss<<10 > inherited {
 		c.peakBytes = usage.Maxrss << 10 // Linux counts it in KiB
 	}
 	return c, nil
+}
+
+// memoryOf returns a size from a process's status in /proc, or 0 off Linux.
+func memoryOf(pid int, field string) (bytes int64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(status), field+":")
+	_, _ = fmt.Sscan(rest, &bytes)
+	return bytes << 10
 }
 
 // median measures something several times, and returns the run in the middle.

@@ -63,7 +63,7 @@ func (v *visit) timeDesk(ctx context.Context) error {
 
 func (s *server) timeDesk(ctx context.Context) {
 	time.Sleep(time.Second) // for its first pass
-	s.note("memory of an idle `serve`", noDoor, megabytes(s.memory("VmRSS")))
+	s.note("memory of an idle `serve`", noDoor, megabytes(memoryOf(s.cmd.Process.Pid, "VmRSS")))
 	const list = apiRoot + "cases"
 	s.get(ctx, "inbox", "/")
 	s.get(ctx, "inbox", list)

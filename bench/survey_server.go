@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -37,7 +36,7 @@ func (v *visit) serve(ctx context.Context, work func(*server)) {
 			return err
 		}
 		work(s)
-		v.note("peak memory of `serve`", noDoor, megabytes(s.memory("VmHWM")))
+		v.note("peak memory of `serve`", noDoor, megabytes(memoryOf(s.cmd.Process.Pid, "VmHWM")))
 		return errors.Join(v.err, s.cmd.Process.Signal(syscall.SIGTERM), s.cmd.Wait())
 	})
 }
@@ -62,14 +61,6 @@ func (s *server) start(ctx context.Context) error {
 		}
 	}
 	return errors.Join(fmt.Errorf("docket serve did not start:\n%s", &logged), s.cmd.Wait())
-}
-
-// memory returns a size from the server's status in /proc, or 0 off Linux.
-func (s *server) memory(field string) (bytes int64) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
-	_, rest, _ := strings.Cut(string(status), field+":")
-	_, _ = fmt.Sscan(rest, &bytes)
-	return bytes << 10
 }
 
 // ask sends a request, and copies an answer of success to w.

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -104,6 +105,7 @@ func (v *visit) note(feature string, d door, cell string) {
 // measure times up to so many calls, each of which is told its number.
 func (v *visit) measure(feature string, d door, most int, call func(n int) (cost, error)) {
 	v.step(func() error {
+		debug.FreeOSMemory() // or it would hide a smaller process's
 		var calls []cost
 		for spent := time.Duration(0); len(calls) < most && spent < callBudget; {
 			c, err := call(len(calls))
