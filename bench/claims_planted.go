@@ -105,7 +105,7 @@ func (t *claimTrial) recentReleases(ctx context.Context) ([]taggedRelease, error
 	if err != nil {
 		return nil, err
 	}
-	pattern := regexp.MustCompile(`^refs/tags/(?:v|R_|` + regexp.QuoteMeta(t.project) + `-)?(\d+[._]\d+[._]\d+)$`)
+	pattern := regexp.MustCompile(`^refs/tags/(?:v|R_|[a-z]+-)?(\d+[._]\d+[._]\d+)$`)
 	var (
 		releases []taggedRelease
 		newest   time.Time

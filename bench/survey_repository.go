@@ -65,7 +65,7 @@ func (v *visit) timeRepository(ctx context.Context) error {
 // writeReports writes sound.md, on a real function of a recent release, and
 // invented.md, which only a search of the whole history can contradict.
 func (v *visit) writeReports(ctx context.Context) (_ codeFact, release string, _ error) {
-	t := claimTrial{project: "bench"}
+	t := claimTrial{}
 	if err := t.open(ctx, v.dir, ""); err != nil {
 		return codeFact{}, "", err
 	}

@@ -10,12 +10,8 @@ import (
 	"strings"
 )
 
-const (
-	// perStatement is how many rows one statement writes, or looks for.
-	perStatement = 100
-	// maxBacklog bounds the bytes that a transaction holds back.
-	maxBacklog = 4 << 20
-)
+// maxBacklog bounds the bytes that a transaction holds back.
+const maxBacklog = 4 << 20
 
 // An insertion is the statement that stores one sort of row.
 type insertion struct {
@@ -50,8 +46,10 @@ func (in insertion) sql(rows, width int) string {
 type backlog struct {
 	// direct runs statements that see none of the rows held.
 	direct executor
-	rows   map[insertion]*heldRows
-	bytes  int
+	// perStatement is how many rows one statement writes.
+	perStatement int
+	rows         map[insertion]*heldRows
+	bytes        int
 }
 
 type heldRows struct {
@@ -102,8 +100,12 @@ func (b *backlog) flush(ctx context.Context) error {
 	for _, in := range slices.SortedFunc(maps.Keys(b.rows), func(a, b insertion) int {
 		return slices.Index(order, a.table) - slices.Index(order, b.table)
 	}) {
-		for rows := range slices.Chunk(b.rows[in].values, perStatement) {
-			if _, err := b.direct.ExecContext(ctx, in.sql(len(rows), len(rows[0])), slices.Concat(rows...)...); err != nil {
+		var query string
+		for rows := range slices.Chunk(b.rows[in].values, b.perStatement) {
+			if query == "" || len(rows) < b.perStatement {
+				query = in.sql(len(rows), len(rows[0]))
+			}
+			if _, err := b.direct.ExecContext(ctx, query, slices.Concat(rows...)...); err != nil {
 				return fmt.Errorf("write to %s: %w", in.table, err)
 			}
 		}

@@ -74,6 +74,13 @@ func (r Reader) Unsettled(ctx context.Context) ([]*cases.Effect, error) {
 		cases.EffectProposed, cases.EffectApproved, cases.EffectSending, cases.EffectFailed, cases.EffectUnknown)
 }
 
+// Approved returns the unsettled effects that no longer wait for a person's
+// approval, oldest first.
+func (r Reader) Approved(ctx context.Context) ([]*cases.Effect, error) {
+	return r.effects(ctx, `state IN ($1, $2, $3, $4)`,
+		cases.EffectApproved, cases.EffectSending, cases.EffectFailed, cases.EffectUnknown)
+}
+
 // AllEffects returns every effect, oldest first.
 func (r Reader) AllEffects(ctx context.Context) ([]*cases.Effect, error) {
 	return r.effects(ctx, `TRUE`)

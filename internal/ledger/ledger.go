@@ -44,6 +44,8 @@ type dialect interface {
 
 	// executor returns what runs a transaction's statements, preparing each once.
 	executor(tx *sql.Tx) executor
+	// rowsPerStatement is how many rows are quickest to insert together.
+	rowsPerStatement() int
 	// clone copies the ledger to a new SQLite file by the database's own means, or
 	// fails with [errors.ErrUnsupported].
 	clone(ctx context.Context, path string) error

@@ -80,6 +80,8 @@ func (p postgres) lock(ctx context.Context, name string, lost func()) (func(), e
 // executor needs no help: pgx keeps its statements for as long as the connection.
 func (postgres) executor(tx *sql.Tx) executor { return tx }
 
+func (postgres) rowsPerStatement() int { return 100 }
+
 func (postgres) clone(context.Context, string) error { return errors.ErrUnsupported }
 
 // indexing casts the words, since PostgreSQL's own parser would split them again.

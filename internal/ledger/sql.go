@@ -82,11 +82,11 @@ func collectAmong[V any](ctx context.Context, db querier, take func(*sql.Rows) e
 	return nil
 }
 
-// lists yields values as lists of placeholders with their arguments, as many at
-// a time as one statement takes.
+// lists yields values as lists of placeholders with their arguments, some at a time.
 func lists[V any](values []V) iter.Seq2[string, []any] {
+	const most = 50
 	return func(yield func(string, []any) bool) {
-		for chunk := range slices.Chunk(values, perStatement) {
+		for chunk := range slices.Chunk(values, most) {
 			args := make([]any, len(chunk))
 			for i, value := range chunk {
 				args[i] = value

@@ -81,6 +81,10 @@ func (sqlite) executor(tx *sql.Tx) executor {
 	return &statements{tx: tx, byQuery: map[string]*sql.Stmt{}}
 }
 
+// rowsPerStatement is one: there is no round trip to save, and a statement that
+// may fail halfway makes FTS5 write a segment first.
+func (sqlite) rowsPerStatement() int { return 1 }
+
 // clone takes the search index along, which is ten times quicker than building it again.
 func (s sqlite) clone(ctx context.Context, path string) error {
 	dsn, err := privateDatabase(s.path)

@@ -29,7 +29,7 @@ type Tx struct {
 
 func newTx(sqlTx *sql.Tx, d dialect, now time.Time) *Tx {
 	tx := &Tx{
-		backlog: backlog{direct: d.executor(sqlTx), rows: map[insertion]*heldRows{}},
+		backlog: backlog{direct: d.executor(sqlTx), perStatement: d.rowsPerStatement(), rows: map[insertion]*heldRows{}},
 		sqlTx:   sqlTx,
 		now:     now.UTC().Truncate(time.Millisecond),
 		lastIDs: map[string]int64{},

@@ -90,7 +90,7 @@ func (o *Outbox) Flush(ctx context.Context, opts Options) ([]*cases.Effect, erro
 		return nil, err
 	}
 	defer unlock()
-	waiting, err := o.Ledger.Unsettled(ctx)
+	waiting, err := o.Ledger.Approved(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func (o *Outbox) Due(ctx context.Context, opts Options) (bool, error) {
 	if origin, err := o.Ledger.Origin(ctx); err != nil || origin.Paused() {
 		return false, err
 	}
-	waiting, err := o.Ledger.Unsettled(ctx)
+	waiting, err := o.Ledger.Approved(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -144,8 +144,7 @@ func (o *Outbox) eachReady(waiting []*cases.Effect, opts Options, try func(Sende
 }
 
 func (opts Options) selects(e *cases.Effect) bool {
-	return e.State != cases.EffectProposed && (len(opts.Cases) == 0 || slices.Contains(opts.Cases, e.Case)) &&
-		(opts.Chosen == nil || opts.Chosen(e))
+	return (len(opts.Cases) == 0 || slices.Contains(opts.Cases, e.Case)) && (opts.Chosen == nil || opts.Chosen(e))
 }
 
 func (o *Outbox) ready(e *cases.Effect, opts Options) bool {
