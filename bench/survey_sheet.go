@@ -75,7 +75,7 @@ func summarize(calls []cost) string {
 	middle, tail := calls[len(calls)/2], calls[(len(calls)*95-1)/100].wall
 
 	parts := []string{rounded(middle.wall)}
-	stands := func(d time.Duration) bool { return d > noticeable && d > 2*middle.wall }
+	stands := func(d time.Duration) bool { return d > noticeable && (d > 2*middle.wall || middle.wall <= noticeable) }
 	if stands(first) {
 		parts = append(parts, "first "+rounded(first))
 	}

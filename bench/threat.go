@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,12 +16,12 @@ import (
 func threatCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "threat-model REPOSITORY...",
-		Short: "Time the draft of a threat model beside the collector alone, and check it",
+		Short: "Count what the draft of a threat model finds, and check it",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, repositories []string) error {
-			fmt.Fprintln(cmd.OutOrStdout(), "| Repository | Entry points | Goals | With evidence | Collector | Draft | Check | Problems |")
+			fmt.Fprintln(cmd.OutOrStdout(), "| Repository | Entry points | Goals | With evidence | Problems |")
 			for _, repository := range repositories {
-				if err := timeThreatModel(cmd.Context(), cmd.OutOrStdout(), repository); err != nil {
+				if err := countThreatModel(cmd.Context(), cmd.OutOrStdout(), repository); err != nil {
 					return fmt.Errorf("%s: %w", repository, err)
 				}
 			}
@@ -31,7 +30,7 @@ func threatCommand() *cobra.Command {
 	}
 }
 
-func timeThreatModel(ctx context.Context, w io.Writer, repository string) error {
+func countThreatModel(ctx context.Context, w io.Writer, repository string) error {
 	out, err := os.MkdirTemp("", "threat-model-")
 	if err != nil {
 		return err
@@ -42,21 +41,14 @@ func timeThreatModel(ctx context.Context, w io.Writer, repository string) error 
 		return err
 	}
 	opts := threatmodel.Request{Bootstrap: true, Options: history.Options{Dir: dir, Repo: repository, Out: out, Limits: history.DefaultLimits(), Getenv: os.Getenv}}
-	start := time.Now()
-	if _, err := history.Collect(ctx, opts.Options); err != nil {
-		return err
-	}
-	collected := time.Now()
 	draft, err := threatmodel.Draft(ctx, opts)
 	if err != nil {
 		return err
 	}
-	drafted := time.Now()
 	problems, err := threatmodel.Check(ctx, draft.Path, opts)
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "| %s | %d | %d | %d | %.2f s | %.2f s | %.2f s | %d |\n", filepath.Base(repository), draft.Entries, draft.Goals, draft.Evidenced,
-		collected.Sub(start).Seconds(), drafted.Sub(collected).Seconds(), time.Since(drafted).Seconds(), len(problems))
+	_, err = fmt.Fprintf(w, "| %s | %d | %d | %d | %d |\n", filepath.Base(repository), draft.Entries, draft.Goals, draft.Evidenced, len(problems))
 	return err
 }

@@ -1,7 +1,9 @@
 package layers
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -56,6 +58,21 @@ func TestImportsPointDown(t *testing.T) {
 			case toLevel < level || (toLevel == level && floors[level].apart):
 				t.Errorf("%s, of %s, may not import %s", paths[0], floors[level].name, path)
 			}
+		}
+	}
+}
+
+func TestTheManualListsEachFloor(t *testing.T) {
+	manual, err := os.ReadFile(filepath.Join(testkit.ModuleRoot(), "docs", "architecture.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range floors {
+		_, row, _ := strings.Cut(string(manual), "\n| "+f.name+" | ")
+		cell, _, _ := strings.Cut(row, " | ")
+		listed := strings.Fields(strings.NewReplacer("`", "", ",", "").Replace(cell))
+		if want := strings.Fields(f.packages); !slices.Equal(slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(want))) {
+			t.Errorf("docs/architecture.md gives %q the packages %v, want %v", f.name, listed, want)
 		}
 	}
 }
