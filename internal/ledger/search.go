@@ -87,6 +87,9 @@ func (r Reader) selection(q cases.Query) *selection {
 	low, high := place(0), place(math.MaxInt64)
 	if q.State != "" {
 		low, high = stateField.put(stateIndex(q.State)), stateField.put(stateIndex(q.State)+1)
+		if q.Overdue { // those come first in their state
+			high = low + onTimeField.put(1)
+		}
 	}
 	s.where(s.column + " >= " + s.bind(low) + " AND " + s.column + " < " + s.bind(high))
 	switch {
