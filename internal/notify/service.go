@@ -9,11 +9,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/discord"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/matrix"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/chat/slack"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/email/smtp"
-	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/ntfy"
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
 )
 
@@ -26,7 +21,7 @@ type Service struct {
 
 // A dialect is what one service needs.
 type dialect struct {
-	client func() types.Service
+	send sender
 	// plain overrides the options of an address that would give text a meaning.
 	plain  types.Params
 	escape func(string) string
@@ -38,17 +33,17 @@ func dialectOf(scheme string) (dialect, bool) {
 	const chatLimit = 3800
 	switch scheme {
 	case "slack":
-		return dialect{func() types.Service { return &slack.Service{} }, nil, escapeSlack, chatLimit}, true
+		return dialect{sendToSlack, nil, escapeSlack, chatLimit}, true
 	case "discord":
-		return dialect{func() types.Service { return &discord.Service{} }, types.Params{"json": "no", "splitlines": "no"}, escapeDiscord, chatLimit}, true
+		return dialect{sendToDiscord, types.Params{"json": "no", "splitlines": "no"}, escapeDiscord, chatLimit}, true
 	case "telegram":
-		return dialect{func() types.Service { return &telegramService{} }, nil, breakMentions, chatLimit}, true
+		return dialect{sendToTelegram, nil, breakMentions, chatLimit}, true
 	case "matrix":
-		return dialect{func() types.Service { return &matrix.Service{} }, nil, breakMentions, chatLimit}, true
+		return dialect{sendToMatrix, nil, breakMentions, chatLimit}, true
 	case "ntfy":
-		return dialect{func() types.Service { return &ntfy.Service{} }, nil, strings.Clone, chatLimit}, true
+		return dialect{sendToNtfy, nil, strings.Clone, chatLimit}, true
 	case "smtp":
-		return dialect{func() types.Service { return &smtp.Service{} }, types.Params{"usehtml": "no"}, strings.Clone, MaxOutput}, true
+		return dialect{sendMail, types.Params{"usehtml": "no"}, strings.Clone, MaxOutput}, true
 	}
 	return dialect{}, false
 }
@@ -92,13 +87,14 @@ func fromWebhook(address string) string {
 // Name returns the service's scheme, which is no secret.
 func (s *Service) Name() string { return s.address.Scheme }
 
-// Deliver sends the digest's text. The library takes no context, so a send that
-// outlasts ctx is abandoned and not stopped.
-func (s *Service) Deliver(ctx context.Context, _ string, d Digest) error {
+// Deliver makes one attempt to send the digest's text. The library's mail takes no
+// context, so mail that outlasts ctx is abandoned and not stopped.
+func (s *Service) Deliver(ctx context.Context, key string, d Digest) error {
 	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
 	defer cancel()
+	m := message{DeliveryID(key), d.Title, cutLines(s.dialect.escape(d.Text), s.dialect.limit)}
 	done := make(chan error, 1)
-	go func() { done <- s.send(d) }()
+	go func() { done <- s.send(wire{ctx: ctx}, m) }()
 	select {
 	case err := <-done:
 		return err
@@ -107,21 +103,15 @@ func (s *Service) Deliver(ctx context.Context, _ string, d Digest) error {
 	}
 }
 
-func (s *Service) send(d Digest) (err error) {
+func (s *Service) send(w wire, m message) (err error) {
 	// The library indexes into parts that a malformed address lacks.
 	defer func() {
 		if recover() != nil {
 			err = s.failure(nil)
 		}
 	}()
-	client, address, params := s.dialect.client(), *s.address, types.Params{}
-	if err := client.Initialize(&address, nil); err != nil {
-		return s.failure(err)
-	}
-	if s.Name() == "smtp" && !address.Query().Has("subject") {
-		params["subject"] = d.Title
-	}
-	if err := client.Send(cutLines(s.dialect.escape(d.Text), s.dialect.limit), &params); err != nil {
+	address := *s.address
+	if err := s.dialect.send(w, &address, m); err != nil {
 		return s.failure(err)
 	}
 	return nil
@@ -130,14 +120,17 @@ func (s *Service) send(d Digest) (err error) {
 // failure keeps nothing of the library's error but its status code, since the rest
 // quotes the address in forms that cannot all be recognised.
 func (s *Service) failure(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
 	if _, ok := errors.AsType[net.Error](err); ok {
 		return unanswered(err)
 	}
-	message := s.Name() + " did not take the message"
+	text := s.Name() + " did not take the message"
 	if code := regexp.MustCompile(`(?:^|\s)([45]\d\d)(?:$|[\s:])`).FindStringSubmatch(fmt.Sprint(err)); code != nil {
-		message += " (status " + code[1] + ")"
+		text += " (status " + code[1] + ")"
 	}
-	return &Error{Err: errors.New(message + ": check the address, its options and its credentials")}
+	return &Error{Err: errors.New(text + ": check the address, its options and its credentials")}
 }
 
 // cutLines drops the lines that pass a limit, and says how many.
