@@ -119,8 +119,8 @@ func (t *Tracker) find(ctx context.Context, source Source) ([]github.Advisory, e
 	}
 	searched := len(all)
 	if all = slices.DeleteFunc(all, func(a github.Advisory) bool { return !a.Author.Is(account.Login) || !IsGHSA(a.ID) }); len(all) == 0 {
-		return nil, fmt.Errorf(`none of the %d advisories that GitHub shows in %s is by %s: it hides reports from a token without access, so try "docket doctor"`,
-			searched, source.Repo, account.Login)
+		return nil, fmt.Errorf(`GitHub shows %s in %s, and none by %s: it hides reports from a token without access, so try "docket doctor"`,
+			advisories(searched), source.Repo, account.Login)
 	}
 	return all, nil
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"docket/internal/cases"
 	"docket/internal/notify"
 	"docket/internal/vuln"
@@ -80,18 +82,18 @@ func (r *Report) Digest(reader Reader) notify.Digest {
 	w := digestWriter{Report: r, reader: reader}
 	w.digest = notify.Digest{
 		Topic: "disclosures", Tracker: r.Issue,
-		Title: fmt.Sprintf("pvr triage: %d advisories in flight. %d changed.", counts.Advisories+counts.ByHand, counts.Changed),
+		Title: fmt.Sprintf("pvr triage: %s in flight. %d changed.", advisories(counts.Advisories+counts.ByHand), counts.Changed),
 	}
 	w.lines = []string{w.digest.Title}
 	w.section("CHANGED:", w.changed)
 	w.section(fmt.Sprintf("AGED (>%dd no response):", r.agedAfterDays), w.aged)
 	w.section("NEEDS YOU:", w.attention)
-	w.summary("STILL TRIAGE:", "advisories waiting", func(s *Status) bool { return s.quietIn(cases.StageTriage) })
-	w.summary("ACCEPTED:", "advisories being fixed", func(s *Status) bool { return s.quietIn(cases.StageDraft) })
-	w.summary("PUBLISHED:", "advisories without a CVE id", func(s *Status) bool { return s.quietIn(cases.StagePublished) && s.Detail.AwaitsCVE() })
-	w.summary("UNSENT:", "drafts waiting", func(s *Status) bool { return s.quietIn(cases.StageUnsent) && !s.Has(cases.NeedSending) })
+	w.summary("STILL TRIAGE:", advisories, "waiting", func(s *Status) bool { return s.quietIn(cases.StageTriage) })
+	w.summary("ACCEPTED:", advisories, "being fixed", func(s *Status) bool { return s.quietIn(cases.StageDraft) })
+	w.summary("PUBLISHED:", advisories, "without a CVE id", func(s *Status) bool { return s.quietIn(cases.StagePublished) && s.Detail.AwaitsCVE() })
+	w.summary("UNSENT:", drafts, "waiting", func(s *Status) bool { return s.quietIn(cases.StageUnsent) && !s.Has(cases.NeedSending) })
 	if counts.Unseen > 0 {
-		w.lines = append(w.lines, "", "NOT SEEN:", fmt.Sprintf("%d keep their last known state, since GitHub did not show them.", counts.Unseen))
+		w.lines = append(w.lines, "", "NOT SEEN:", "GitHub did not show "+advisories(counts.Unseen)+", so the last known state stays.")
 	}
 	if r.Issue != "" {
 		w.lines = append(w.lines, "", "tracker: "+r.Issue)
@@ -99,6 +101,10 @@ func (r *Report) Digest(reader Reader) notify.Digest {
 	w.digest.Text = strings.Join(w.lines, "\n")
 	return w.digest
 }
+
+func advisories(n int) string { return english.Plural(n, "advisory", "advisories") }
+
+func drafts(n int) string { return english.Plural(n, "draft", "") }
 
 type digestWriter struct {
 	*Report
@@ -211,7 +217,7 @@ func (w *digestWriter) attention(s *Status) mention {
 }
 
 // summary counts the disclosures of one sort, and names the oldest.
-func (w *digestWriter) summary(heading, sort string, belongs func(*Status) bool) {
+func (w *digestWriter) summary(heading string, counted func(int) string, sort string, belongs func(*Status) bool) {
 	var oldest *cases.Disclosure
 	count := 0
 	for _, s := range w.Statuses {
@@ -226,7 +232,7 @@ func (w *digestWriter) summary(heading, sort string, belongs func(*Status) bool)
 	if count == 0 {
 		return
 	}
-	line := fmt.Sprintf("%d %s.", count, sort)
+	line := counted(count) + " " + sort + "."
 	if oldest != nil {
 		line += fmt.Sprintf(" oldest: %s (%dd).", oldest.Repo, notify.Days(oldest.Submitted, w.At))
 	}

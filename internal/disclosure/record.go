@@ -146,7 +146,7 @@ func (r *Report) logSection(notification Delivery) string {
 				changed = append(changed, s.Detail.Repo+" "+s.Detail.GHSA+" "+s.Headline())
 			}
 		}
-		line("Checked", "%d advisories", counts.Advisories)
+		line("Checked", "%s", advisories(counts.Advisories))
 		line("Changed", "%d (%s)", counts.Changed, cmp.Or(strings.Join(changed, ", "), "none"))
 		line(fmt.Sprintf("Aged (>%dd)", r.agedAfterDays), "%d", counts.Aged)
 		line("Still triage", "%d", counts.StillTriage)
@@ -157,7 +157,7 @@ func (r *Report) logSection(notification Delivery) string {
 		line("Notification", "%s", notification)
 	}
 	if len(r.Problems) > 0 || r.Halted != "" {
-		line("Incomplete", "%d not seen on GitHub, %d problems", counts.Unseen, len(r.Problems))
+		line("Incomplete", "%d not seen on GitHub; problems: %d", counts.Unseen, len(r.Problems))
 	}
 	return b.String() + "- " + r.Verdict() + "\n"
 }
