@@ -7,3 +7,7 @@ import "docket/internal/cases"
 type Confidential struct {
 	Allow cases.Clearance `yaml:"allow"`
 }
+
+// isReserved reports whether a name is that of a built-in destination or a runner.
+// A channel or handler that took it would share its clearance.
+func isReserved(name string) bool { return cases.Destination(name).BuiltIn() || isRunner(name) }

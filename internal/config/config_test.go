@@ -99,6 +99,17 @@ func TestBadValues(t *testing.T) {
 	}
 }
 
+func TestNothingTakesAnotherDestinationsName(t *testing.T) {
+	s := newSandbox(t)
+	s.env["DOCKET_CONFIG"] = "named.yml"
+	for _, name := range []string{"anthropic-api", "openai-compatible", "claude-cli", "clagentic-router", "github-issues", "ci", "mcp"} {
+		s.write("named.yml", "notify: {channels: {"+name+": {url_env: CHAT_URL}}}")
+		wantError(t, s.loadError(), "notify.channels."+name, "a name of its own")
+		s.write("named.yml", "intake: {hooks: [{name: "+name+", program: cat}]}")
+		wantError(t, s.loadError(), "intake.hooks[0]", "must be unique")
+	}
+}
+
 func TestRoot(t *testing.T) {
 	s := newSandbox(t)
 	s.write("../docket.yml", "above the checkout")

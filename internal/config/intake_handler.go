@@ -42,7 +42,7 @@ func (in *Intake) completeHandlers(src *source) error {
 			if h.Name == "" {
 				h.Name = fmt.Sprintf("%s-%d", list.kind, i+1)
 			}
-			if taken[h.Name] || cases.Destination(h.Name).BuiltIn() || !isName(h.Name, "-_.") {
+			if taken[h.Name] || isReserved(h.Name) || !isName(h.Name, "-_.") {
 				return src.fault(key, fmt.Errorf("the name %q must be unique, and of letters, digits and dashes", h.Name))
 			}
 			taken[h.Name] = true

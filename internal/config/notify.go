@@ -54,7 +54,7 @@ func (n *Notify) complete(src *source) (err error) {
 	}
 	for _, name := range n.Names() {
 		key, channel := "notify.channels."+name, cmp.Or(n.Channels[name], &Channel{})
-		if !isName(name, "-_") || cases.Destination(name).BuiltIn() || isRunner(name) {
+		if !isName(name, "-_") || isReserved(name) {
 			return src.fault(key, errors.New("give the channel a name of its own, made of letters, digits, - and _"))
 		}
 		if err := cmp.Or(channel.complete(), n.checkPassed(channel)); err != nil {
