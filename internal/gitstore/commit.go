@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"docket/internal/redact"
 )
 
 // A Commit is one commit, as it was stored.
@@ -30,9 +32,10 @@ type Signature struct {
 }
 
 // Subject returns the first paragraph of the message as one line, as git does.
+// It is what people are shown of a commit, so any credential is taken out.
 func (c *Commit) Subject() string {
 	subject, _ := c.splitMessage()
-	return subject
+	return redact.Secrets(subject)
 }
 
 // Body returns the message after its first paragraph.

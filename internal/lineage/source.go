@@ -14,7 +14,6 @@ import (
 
 	"docket/internal/gitcmd"
 	"docket/internal/gitstore"
-	"docket/internal/redact"
 	"docket/internal/symbols"
 )
 
@@ -97,9 +96,9 @@ type Unread struct {
 	Reason string      `json:"reason"`
 }
 
-// RefOf names a commit for a row, without any secret in its subject.
+// RefOf names a commit for a row.
 func RefOf(c *gitstore.Commit) CommitRef {
-	return CommitRef{c.ID, c.Author.When.Format(time.DateOnly), redact.Secrets(c.Subject())}
+	return CommitRef{c.ID, c.Author.When.Format(time.DateOnly), c.Subject()}
 }
 
 // maxTreeBytes bounds one reading of a tree. A tree can name one large file any
