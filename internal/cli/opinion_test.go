@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"docket/internal/cases"
 	"docket/internal/llm/llmtest"
 )
 
@@ -37,6 +38,30 @@ func TestAReportGetsAnOpinionOnlyFromAnAllowedRunner(t *testing.T) {
 	if writes := p.hub.Writes(); len(writes) > 0 {
 		t.Errorf("an opinion led to the writes %v", writes)
 	}
+}
+
+func TestAnOpinionOutlivesAnUpdateAndReachesNoMirroredIssue(t *testing.T) {
+	m, model := newMirrored(t), llmtest.New(t)
+	configure := func(mirror bool) {
+		m.write("docket.yml", fmt.Sprintf("project: {repo: acme/gateway}\nwatch: {feeds: [feed.jsonl], mirror: %t}\n"+
+			"llm: {runner: openai-compatible, base_url: %q, second_opinion: true}", mirror, model.URL))
+	}
+	const record = `{"id":"CVE-2099-1","description":"Command injection in the gateway lets remote attackers run code.","cwes":[%s]}`
+	configure(false)
+	model.Say(says("reject", "", "close"))
+	m.write("feed.jsonl", fmt.Sprintf(record, ""))
+	m.run(0, "run")
+
+	configure(true)
+	m.write("feed.jsonl", fmt.Sprintf(record, `"CWE-78"`))
+	m.run(0, "run")
+	c := decodeLines[cases.Case](t, m.run(0, "show", "D-1", "--json").stdout)[0]
+	if asked := len(model.Requests()); asked != 1 || c.Suggestion == nil || c.Suggestion.Disposition.Outcome != cases.OutOfScope {
+		t.Errorf("after an update and %d calls, the suggestion is %+v", asked, c.Suggestion)
+	}
+	m.wantIssues(1)
+	wantText(t, m.repo.Issue(1).Body, "CWE-78")
+	wantNoText(t, m.repo.Issue(1).Body, "Second opinion", "The version is missing")
 }
 
 func TestARefusedOpinionHoldsUpNoOther(t *testing.T) {
