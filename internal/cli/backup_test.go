@@ -102,6 +102,11 @@ func TestBackupAndRestoreDestroyNothing(t *testing.T) {
 	}
 	wantText(t, o.run(2, "backup", "docket.yml").stderr, "not replaced")
 	wantText(t, o.run(2, "backup", ".docket/ledger.db").stderr, "in use")
+	atRest := o.read(".docket/ledger.db")
+	wantText(t, o.run(2, "backup", o.write("another.db", atRest)).stderr, "not replaced")
+	if left, _ := filepath.Glob(filepath.Join(o.dir, "another*")); len(left) != 1 || o.read("another.db") != atRest {
+		t.Errorf("another ledger was changed, or these are left: %v", left)
+	}
 	wantText(t, o.run(2, "restore", "backup.db").stderr, "not empty")
 	if left, _ := filepath.Glob(filepath.Join(o.dir, "*backup*")); len(left) != 1 || o.contents() != before {
 		t.Errorf("the ledger changed, or these are left: %v", left)

@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -38,7 +40,11 @@ func (tx *Tx) SetOrigin(ctx context.Context, o Origin) error { return origins.Pu
 // BackUp writes the ledger, as it is at one moment, to a private SQLite file in
 // which sending is paused. The file appears whole or not at all.
 func (l *Ledger) BackUp(ctx context.Context, path string) error {
-	if err := mayReplace(path); err != nil {
+	path, err := filepath.Abs(path) // SQLite would take a name that starts with "file:" for a URL
+	if err != nil {
+		return err
+	}
+	if err := mayReplace(ctx, path); err != nil {
 		return err
 	}
 	// SQLite keeps other files beside a database, so it gets a folder.
@@ -92,15 +98,33 @@ func (l *Ledger) writeBackup(ctx context.Context, path string) (err error) {
 }
 
 // mayReplace refuses a path that holds anything but an earlier backup.
-func mayReplace(path string) error {
+func mayReplace(ctx context.Context, path string) error {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	file, err := openBackupFile(path)
-	if err != nil {
+	if err := requireBackup(ctx, path); err != nil {
 		return cases.Refuse("%w, so it is not replaced: name another file", err)
 	}
-	return file.Close()
+	return nil
+}
+
+// requireBackup tells a backup from a ledger at rest, and from the database of
+// another program, without writing to the file or beside it.
+func requireBackup(ctx context.Context, path string) error {
+	file, err := openBackupFile(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	db, err := sql.Open("sqlite", dataSource(path)+"&mode=ro&immutable=1")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if origin, err := (Reader{db: db}).Origin(ctx); err != nil || !origin.Paused() {
+		return cmp.Or(ctx.Err(), fmt.Errorf("%s is not a backup", path))
+	}
+	return nil
 }
 
 // openBackupFile opens a SQLite file that nobody is using.

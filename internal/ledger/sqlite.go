@@ -42,8 +42,7 @@ func OpenSQLite(ctx context.Context, path string, now Clock) (*Ledger, error) {
 	return open(ctx, sqlite{path}, readers, writer, now)
 }
 
-// privateDatabase creates a database's file if need be, and returns the start of
-// its data source name.
+// privateDatabase creates a database's file if need be, and returns its [dataSource].
 func privateDatabase(path string) (dsn string, err error) {
 	// SQLite would create the file readable by everyone. An existing file is
 	// left unopened: closing it would drop this process's locks on it.
@@ -54,7 +53,13 @@ func privateDatabase(path string) (dsn string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", err
 	}
-	return (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(60000)&_pragma=trusted_schema(0)", nil
+	return dataSource(path), nil
+}
+
+// dataSource returns the driver's name for the database at an absolute path, to
+// which more parameters may be added.
+func dataSource(path string) string {
+	return (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(60000)&_pragma=trusted_schema(0)"
 }
 
 type sqlite struct{ path string }
@@ -87,14 +92,11 @@ func (sqlite) rowsPerStatement() int { return 1 }
 
 // clone takes the search index along, which is ten times quicker than building it again.
 func (s sqlite) clone(ctx context.Context, path string) error {
-	dsn, err := privateDatabase(s.path)
-	if err == nil {
-		_, err = privateDatabase(path)
-	}
-	if err != nil {
+	if _, err := privateDatabase(path); err != nil {
 		return err
 	}
-	db, err := sql.Open("sqlite", dsn)
+	// The readers may not write even to another file, and the writer must stay free.
+	db, err := sql.Open("sqlite", dataSource(s.path)+"&mode=rw")
 	if err != nil {
 		return err
 	}
