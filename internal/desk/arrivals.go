@@ -42,16 +42,15 @@ func (d *Desk) takeArrivals(ctx context.Context, p *pass) error {
 		if len(batch) == 0 {
 			break
 		}
-		if d.takeGivingWay(ctx, batch) == nil {
-			taken += len(batch)
+		if n, err := d.takeGivingWay(ctx, stuck); err == nil {
+			taken += n
 			continue
 		}
-		for i, a := range batch {
-			if err := d.takeBatch(ctx, batch[i:i+1]); err != nil {
+		for _, a := range batch {
+			n, err := d.takeBatch(ctx, stuck, 1)
+			if taken += n; err != nil {
 				stuck, reading.Error = a.ID, fmt.Sprintf("an accepted %s event waits: %v", a.Event, err)
-				continue
 			}
-			taken++
 		}
 	}
 	reading.Account = fmt.Sprintf("%d taken to their cases", taken)
@@ -63,10 +62,11 @@ func (d *Desk) takeArrivals(ctx context.Context, p *pass) error {
 
 // takeGivingWay takes a batch, and then leaves the ledger to the deliveries if
 // they are still coming: those have a deadline, and what is on disk has none.
-func (d *Desk) takeGivingWay(ctx context.Context, batch []ledger.Arrival) error {
+func (d *Desk) takeGivingWay(ctx context.Context, after int64) (int, error) {
 	start := time.Now()
-	if err := d.takeBatch(ctx, batch); err != nil {
-		return err
+	taken, err := d.takeBatch(ctx, after, arrivalBatch)
+	if err != nil {
+		return 0, err
 	}
 	took := time.Since(start)
 	// Should this fail, so does the next read.
@@ -76,12 +76,17 @@ func (d *Desk) takeGivingWay(ctx context.Context, batch []ledger.Arrival) error 
 		case <-time.After(min(giveWay*took, time.Second)):
 		}
 	}
-	return nil
+	return taken, nil
 }
 
-func (d *Desk) takeBatch(ctx context.Context, batch []ledger.Arrival) error {
+// takeBatch takes up to limit of the events behind an id, all or none.
+func (d *Desk) takeBatch(ctx context.Context, after int64, limit int) (int, error) {
 	kinds := d.eventKinds()
-	return d.ledger.Update(ctx, func(tx *ledger.Tx) error {
+	var batch []ledger.Arrival
+	err := d.ledger.Update(ctx, func(tx *ledger.Tx) (err error) {
+		if batch, err = tx.TakeArrivals(ctx, after, limit); err != nil {
+			return err
+		}
 		for _, a := range batch {
 			kind, known := kinds[a.Event]
 			if !known {
@@ -91,15 +96,16 @@ func (d *Desk) takeBatch(ctx context.Context, batch []ledger.Arrival) error {
 				return err
 			}
 		}
-		if err := tx.Dismiss(ctx, batch); err != nil {
-			return err
-		}
 		// Assessing competes for the ledger too, so it waits for the last batch.
-		if rest, err := tx.Arrivals(ctx, batch[len(batch)-1].ID, 1); err != nil || len(rest) > 0 {
+		if rest, err := tx.Arrivals(ctx, after, 1); err != nil || len(rest) > 0 {
 			return err
 		}
 		return askFor(ctx, tx, taskAssess)
 	})
+	if err != nil {
+		return 0, err
+	}
+	return len(batch), nil
 }
 
 // assessArrivals is a task of its own, so that a slow model keeps no event from

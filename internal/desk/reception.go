@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -115,13 +116,17 @@ func (r *Reception) storeWaiting(ctx context.Context) {
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
-	err := r.desk.ledger.Update(ctx, func(tx *ledger.Tx) error { return r.admit(ctx, tx, group) })
-	for _, g := range group {
-		if err != nil {
-			g.answer, g.err = Answer{}, err
+	// A server survives a panic, which must not pass for success with the others.
+	err := errors.New("storing was cut short")
+	defer func() {
+		for _, g := range group {
+			if err != nil {
+				g.answer, g.err = Answer{}, err
+			}
+			close(g.done)
 		}
-		close(g.done)
-	}
+	}()
+	err = r.desk.ledger.Update(ctx, func(tx *ledger.Tx) error { return r.admit(ctx, tx, group) })
 }
 
 // admit answers each guest. It looks for a repeat before it counts, so that

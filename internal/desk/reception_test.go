@@ -12,6 +12,7 @@ import (
 	"docket/internal/config"
 	"docket/internal/desk"
 	"docket/internal/github/githubtest"
+	"docket/internal/ledger"
 	"docket/internal/ledger/ledgertest"
 )
 
@@ -21,6 +22,8 @@ type cluster struct {
 	desks [2]*desk.Desk
 	now   time.Time
 	sent  int
+	// ledger is a third connection, for what no desk would write.
+	ledger *ledger.Ledger
 }
 
 func onEachCluster(t *testing.T, settings string, test func(*cluster)) {
@@ -48,6 +51,14 @@ func onEachCluster(t *testing.T, settings string, test func(*cluster)) {
 				}
 				defer c.desks[i].Close()
 			}
+			open, location := ledger.OpenSQLite, filepath.Join(dir, ".docket", "ledger.db")
+			if database == "postgres" {
+				open, location = ledger.OpenPostgres, env["DOCKET_DATABASE_URL"]
+			}
+			if c.ledger, err = open(t.Context(), location, time.Now); err != nil {
+				t.Fatal(err)
+			}
+			defer c.ledger.Close()
 			test(c)
 		})
 	}
@@ -185,6 +196,31 @@ func TestCapsAreExactUnderConcurrentDeliveries(t *testing.T) {
 		senders.Wait()
 		if counts[desk.Accepted] != 25 || counts[desk.Duplicate] != 25*3 || counts[desk.Capped] != 15*4 {
 			c.t.Fatalf("answers were %v", counts)
+		}
+	})
+}
+
+func TestEventThatCannotBeTakenStaysAndHoldsUpNoOther(t *testing.T) {
+	onEachCluster(t, cappedSettings, func(c *cluster) {
+		ctx := c.t.Context()
+		c.deliver(issueDelivery(1, "reporter"), desk.Accepted)
+		err := c.ledger.Update(ctx, func(tx *ledger.Tx) error {
+			return tx.Receive(ctx, ledger.ReceiptOf("", nil), ledger.Arrival{Event: "from_a_later_docket", Doc: []byte("{}")})
+		})
+		if err != nil {
+			c.t.Fatal(err)
+		}
+		c.deliver(issueDelivery(2, "reporter"), desk.Accepted)
+		c.pass(time.Second)
+
+		if _, err := c.desks[0].Perform(ctx, "deliveries"); err == nil {
+			c.t.Error("the event that was left went unreported")
+		}
+		if page, err := c.desks[0].Inbox(ctx, desk.Person{}, cases.Query{}); err != nil || page.Total != 2 {
+			c.t.Errorf("%d cases, %v; want 2", page.Total, err)
+		}
+		if left, err := c.ledger.Arrivals(ctx, 0, 10); err != nil || len(left) != 1 || left[0].Event != "from_a_later_docket" {
+			c.t.Errorf("left are %v, %v; want the unknown event alone", left, err)
 		}
 	})
 }

@@ -113,16 +113,18 @@ func (r Reader) LastReceived(ctx context.Context) (time.Time, error) {
 	return time.UnixMilli(at), nil
 }
 
-// Dismiss removes events that have reached their cases. Their receipts stay.
-func (tx *Tx) Dismiss(ctx context.Context, arrivals []Arrival) error {
-	ids := make([]int64, len(arrivals))
-	for i, a := range arrivals {
-		ids[i] = a.ID
+// TakeArrivals returns what [Reader.Arrivals] does, and removes it; the receipts
+// stay. The two are one step because the id of an event that has gone may be
+// given to a new one.
+func (tx *Tx) TakeArrivals(ctx context.Context, after int64, limit int) ([]Arrival, error) {
+	arrivals, err := tx.Arrivals(ctx, after, limit)
+	if len(arrivals) == 0 {
+		return nil, err
 	}
-	if err := deleteAmong(ctx, tx, "arrivals", "id", ids); err != nil {
-		return fmt.Errorf("ledger: remove deliveries: %w", err)
+	if err := tx.exec(ctx, `DELETE FROM arrivals WHERE id > $1 AND id <= $2`, after, arrivals[len(arrivals)-1].ID); err != nil {
+		return nil, fmt.Errorf("ledger: remove deliveries: %w", err)
 	}
-	return nil
+	return arrivals, nil
 }
 
 // A Window counts the deliveries under one cap until it ends.
