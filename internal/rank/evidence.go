@@ -2,6 +2,7 @@ package rank
 
 import (
 	"bytes"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ var channels = [channelCount]struct {
 // start of a long change says as much as the whole.
 const (
 	maxMessageBytes = 4096
-	maxAddedBytes   = 3072 // of one file, as are the next two
+	maxAddedBytes   = 3072 // of one file, as are the rest
 	maxRemovedBytes = 1024
 	maxContextEdits = 3
 	contextBytes    = 240 // on each side of an edit
@@ -234,7 +235,7 @@ func newSide(edit patch.Edit) patch.Span { return edit.New }
 
 // changedLines yields the trimmed lines on one side of some edits that are not
 // blank, up to a number of bytes.
-func changedLines(content []byte, edits []patch.Edit, side func(patch.Edit) patch.Span, budget int) func(yield func([]byte) bool) {
+func changedLines(content []byte, edits []patch.Edit, side func(patch.Edit) patch.Span, budget int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for _, edit := range edits {
 			span := side(edit)

@@ -208,3 +208,18 @@ func TestTie(t *testing.T) {
 		wantReason(t, c, want.Advisory)
 	}
 }
+
+func TestTieRaisesACommitWhicheverAdvisoryComesFirst(t *testing.T) {
+	t.Parallel()
+	repo := project(t)
+	id := repo.Commit("Drop a setting, for CVE-2031-0001", gittest.Files{"settings.ini": "a = 1\n"})
+	named := rank.Advisory{Names: []string{"CVE-2031-0001"}}
+	linked := rank.Advisory{Names: []string{"CVE-2031-0002"}, References: []string{id}}
+	for _, advisories := range [][]rank.Advisory{{named, linked}, {linked, named}} {
+		commits := mine(t, repo, rank.Options{})
+		rank.Tie(commits, advisories, nil)
+		if c := commitOf(commits, id); c.Score < 90 {
+			t.Errorf("with the ties %v, the score is %.0f", c.Ties, c.Score)
+		}
+	}
+}

@@ -78,7 +78,9 @@ func (c *Commit) tie(t AdvisoryTie) {
 	if slices.ContainsFunc(c.Ties, func(have AdvisoryTie) bool { return have.Advisory == t.Advisory }) {
 		return
 	}
-	if len(c.Ties) == 0 && (len(c.Files) > 0 || t.By != ByName) {
+	// A commit that only names an advisory, and changes no code, just tells of it.
+	raises := func(t AdvisoryTie) bool { return len(c.Files) > 0 || t.By != ByName }
+	if raises(t) && !slices.ContainsFunc(c.Ties, raises) {
 		c.Score = tiedScore + c.Score*(100-tiedScore)/100
 	}
 	c.Ties = append(c.Ties, t)

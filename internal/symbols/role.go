@@ -127,7 +127,7 @@ func InlineTests(lang Language, src []byte) int {
 	const marker = "\n#[cfg(test)]"
 	for at := 0; lang == Rust && at < len(src); {
 		at = through(src, at, marker)
-		item := bytes.TrimPrefix(bytes.TrimSpace(src[at:]), []byte("pub "))
+		item := bytes.TrimPrefix(bytes.TrimLeft(src[at:], " \t\r\n"), []byte("pub "))
 		if hasPrefix(item, "mod ") && bytes.HasSuffix(bytes.TrimSpace(item[:lineLength(item)]), []byte("{")) {
 			return at - len(marker)
 		}
