@@ -34,12 +34,12 @@ type pass struct {
 	firstNew cases.ID
 
 	// settled is what the last pass left of a [settlement]. Digests holds that of each
-	// feed, and skipped the indexes of those that were not read.
+	// feed, and skipped the indexes of those that were not read in their turn.
 	settled map[string]settledFeed
 	digests []string
 	skipped []int
 	// news is set once a record was neither stored already nor unrelated, and contested
-	// once one was a rival.
+	// once one differed from a stored copy of the same date.
 	news, contested bool
 
 	exploited map[string]vuln.Exploited
@@ -128,14 +128,18 @@ func (p *pass) read(ctx context.Context, feed Feed) (*Account, error) {
 				return nil, err
 			}
 		}
-		if p.opts.Progress != nil {
-			p.opts.Progress(feed.Name, batch.Done, batch.Total)
-		}
+		p.progress(feed, batch)
 	}
 	if feed.Rolling && account.Error == "" {
 		return account, p.noteGap(ctx, account)
 	}
 	return account, ctx.Err()
+}
+
+func (p *pass) progress(feed Feed, batch vuln.Batch) {
+	if p.opts.Progress != nil {
+		p.opts.Progress(feed.Name, batch.Done, batch.Total)
+	}
 }
 
 // resume returns a feed's standing. It pins the start of a first read at once,
@@ -169,7 +173,8 @@ func (p *pass) saveSource(ctx context.Context, source cases.Source) error {
 // over has since become an alias of a case. Otherwise the next pass would find
 // news in files that have not changed.
 func (p *pass) collectLateAliases(ctx context.Context, feeds []Feed) error {
-	for slices.ContainsFunc(p.passedOver, p.known.hasHash) {
+	anyKnown := func() bool { return slices.ContainsFunc(p.passedOver, p.known.hasHash) }
+	for late := anyKnown() || p.skippedAnAlias(ctx, feeds); late; late = anyKnown() {
 		p.passedOver = nil
 		for i, feed := range feeds {
 			if !feed.Local {

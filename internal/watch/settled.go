@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"docket/internal/cases"
 	"docket/internal/ledger"
@@ -52,12 +53,11 @@ func (w *Watch) settledFeeds(ctx context.Context) (map[string]settledFeed, error
 
 // readAll reads the feeds in order, and skips the settled ones while there is no news.
 func (p *pass) readAll(ctx context.Context, feeds []Feed) error {
-	var skipped []int
 	for i, feed := range feeds {
 		digest := feed.digest(ctx)
 		p.digests = append(p.digests, digest)
-		if last := p.settled[feed.Name]; !p.news && digest != "" && digest == last.Digest {
-			skipped, p.report.Feeds = append(skipped, i), append(p.report.Feeds, &last.Account)
+		if last := p.settled[feed.Name]; digest != "" && digest == last.Digest {
+			p.skipped, p.report.Feeds = append(p.skipped, i), append(p.report.Feeds, &last.Account)
 			continue
 		}
 		account, err := p.read(ctx, feed)
@@ -66,31 +66,27 @@ func (p *pass) readAll(ctx context.Context, feeds []Feed) error {
 		}
 		p.report.Feeds = append(p.report.Feeds, account)
 	}
-	if !p.news || len(skipped) == 0 {
-		p.skipped = skipped
-		return nil
-	}
-	return p.readSkipped(ctx, feeds, skipped)
+	return nil
 }
 
-// readSkipped reads the feeds that were skipped before there was news, which may
-// bear on them. If there are rivals it reads the later local feeds again too, since
-// the last one read wins.
-func (p *pass) readSkipped(ctx context.Context, feeds []Feed, skipped []int) error {
-	for i := skipped[0]; i < len(feeds); i++ {
-		first := slices.Contains(skipped, i)
-		if !first && (!feeds[i].Local || !p.contested) {
-			continue
+// skippedAnAlias reports whether the news of this pass names a record that a skipped
+// feed has passed over. Nothing else would have come of reading that feed in its turn.
+func (p *pass) skippedAnAlias(ctx context.Context, feeds []Feed) bool {
+	return p.news && slices.ContainsFunc(p.skipped, func(i int) bool {
+		unknown := 0
+		for batch, err := range feeds[i].Read(ctx, time.Time{}) {
+			if err != nil {
+				return true // reading it again will tell of the fault
+			}
+			for j := range batch.Records {
+				if !slices.ContainsFunc(batch.Records[j].Names(), p.known.has) {
+					unknown++
+				}
+			}
+			p.progress(feeds[i], batch)
 		}
-		account, err := p.read(ctx, feeds[i])
-		if err != nil {
-			return err
-		}
-		if first || account.Error != "" {
-			p.report.Feeds[i] = account
-		}
-	}
-	return nil
+		return unknown != p.report.Feeds[i].Unrelated
+	})
 }
 
 // unsettle voids the stored settlement. It comes before a pass stores its first
@@ -120,7 +116,7 @@ func (p *pass) settle(ctx context.Context, feeds []Feed) error {
 		if p.digests[i] == "" || a.Error != "" || a.KEVEntries+a.EPSSScores > 0 {
 			continue
 		}
-		if !slices.Contains(p.skipped, i) && feed.digest(ctx) != p.digests[i] {
+		if wasRead := p.news || !slices.Contains(p.skipped, i); wasRead && feed.digest(ctx) != p.digests[i] {
 			continue // it changed while it was read
 		}
 		a.Candidates, a.Filtered, a.Updated, a.Unchanged = 0, 0, 0, a.Records-a.Unrelated-a.Broken

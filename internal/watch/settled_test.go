@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"reflect"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -76,21 +78,32 @@ func TestASettledFileIsReadAgainOnlyForAReason(t *testing.T) {
 	}
 }
 
-func TestSkippingFeedsChangesNoResult(t *testing.T) {
+func TestSkippingFeedsChangesNoCaseAndNoSummary(t *testing.T) {
 	property(t, func(rt *rapid.T, reading, skipping *watch.Watch) {
 		feeds, digests := drawFeeds(rt), []string{"0", "0", "0"}
-		for round := range 3 {
-			var skippable []watch.Feed
+		online := rapid.IntRange(0, 2).Draw(rt, "online")
+		for round := range 4 {
+			feeds[online].Local = false
+			skippable := slices.Clone(feeds)
 			for i, f := range feeds {
-				skippable = append(skippable, digested(f, digests[i], new(int)))
+				if f.Local {
+					skippable[i] = digested(f, digests[i], new(int))
+				}
 			}
-			run(t, reading, feeds...)
-			run(t, skipping, skippable...)
-			if diff := cmp.Diff(flaws(everything(t, reading)), flaws(everything(t, skipping))); diff != "" {
+			if diff := cmp.Diff(run(t, reading, feeds...), run(t, skipping, skippable...), cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
+				rt.Fatalf("pass %d gave another summary:\n%s", round+1, diff)
+			}
+			if diff := cmp.Diff(everything(t, reading), everything(t, skipping)); diff != "" {
 				rt.Fatalf("pass %d left another ledger:\n%s", round+1, diff)
 			}
-			if edited := rapid.IntRange(0, 2).Draw(rt, "edited"); edited > 0 {
+			switch edited := rapid.IntRange(0, 3).Draw(rt, "edited"); edited {
+			case 1, 2:
 				feeds[edited], digests[edited] = drawFeeds(rt)[edited], strconv.Itoa(round+1)
+			case 3:
+				for _, c := range everything(t, reading) {
+					decide(t, reading, c.Ref, "in")
+					decide(t, skipping, c.Ref, "in")
+				}
 			}
 		}
 	})

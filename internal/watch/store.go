@@ -113,11 +113,13 @@ func (p *pass) storeRecord(ctx context.Context, tx *ledger.Tx, feed Feed, r *vul
 	var previous *vuln.Record
 	if i := slices.IndexFunc(records, func(old *vuln.Record) bool { return keyOf(old) == keyOf(r) }); i >= 0 {
 		previous = records[i]
-		isRival := feed.Local && r.Modified.Equal(previous.Modified)
+		sameDate := r.Modified.Equal(previous.Modified)
+		// An online copy wins at once, and makes a rival of the one that it replaces.
+		p.contested = p.contested || sameDate
+		isRival := feed.Local && sameDate
 		if isRival {
 			held := *r // a pointer into the batch would keep all of it in memory
 			p.rivals[keyOf(r)] = rival{&held, feed.Name}
-			p.contested = true
 		}
 		if isRival || r.Modified.Before(previous.Modified) {
 			account.Unchanged++
