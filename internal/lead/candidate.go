@@ -22,7 +22,10 @@ type candidate struct {
 
 // The refs of a project's own leads do not rest on commit ids, which a rebase changes.
 
-func undoneRef(fix lineage.CommitRef) string { return "undone-" + digest(fix.Date+fix.Subject) }
+// undoneRef spells the subject as the ledger stores it, with U+FFFD for each stray byte.
+func undoneRef(fix lineage.CommitRef) string {
+	return "undone-" + digest(fix.Date+string([]rune(fix.Subject)))
+}
 
 func missingRef(fix gitstore.ID) string { return "missing-" + fix.Short() }
 

@@ -1,11 +1,13 @@
 package lead
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"math"
 	"time"
+	"unicode/utf8"
 
 	"docket/internal/fork"
 	"docket/internal/gitstore"
@@ -43,6 +45,15 @@ type Fix struct {
 type File struct {
 	Path      string   `json:"path"`
 	Functions []string `json:"functions,omitempty"`
+	// Exact holds a path that is not UTF-8, which a JSON string cannot.
+	Exact []byte `json:"exact_path,omitempty"`
+}
+
+func (f *File) setPath(path string) {
+	f.Path, f.Exact = path, nil
+	if !utf8.ValidString(path) {
+		f.Exact = []byte(path)
+	}
 }
 
 // maxFiles bounds the stored files of one fix.
@@ -51,7 +62,9 @@ const maxFiles = 50
 func fixOf(c *rank.Commit) *Fix {
 	fix := &Fix{CommitRef: lineage.RefOf(c.Commit), Score: math.Round(10*c.Score) / 10, Class: c.Class(), Reasons: c.Reasons(), Advisories: c.Named()}
 	for _, file := range c.Files[:min(len(c.Files), maxFiles)] {
-		fix.Files = append(fix.Files, File{file.Path(), file.Functions})
+		changed := File{Functions: file.Functions}
+		changed.setPath(file.Path())
+		fix.Files = append(fix.Files, changed)
 	}
 	return fix
 }
@@ -71,6 +84,11 @@ const histories ledger.Topic[History] = "lead-history"
 // Read returns what the passes so far have learned.
 func Read(ctx context.Context, r ledger.Reader) (*History, error) {
 	history, err := histories.Get(ctx, r, own)
+	for _, fix := range history.Fixes {
+		for i, file := range fix.Files {
+			fix.Files[i].Path = cmp.Or(string(file.Exact), file.Path)
+		}
+	}
 	return &history, err
 }
 

@@ -80,3 +80,33 @@ func TestFixDroppedWhileTheParentWasAwayIsMissing(t *testing.T) {
 		}
 	})
 }
+
+func TestLeadsDoNotDependOnWhenThePassesRan(t *testing.T) {
+	for _, tc := range []struct{ name, path, subject string }{
+		{"UTF-8", "frame.c", fixTitle},
+		{"a path in Latin-1", "entr\xe9e.c", fixTitle},
+		{"a subject in Latin-1", "frame.c", fixTitle + " de l'entr\xe9e"},
+	} {
+		for passAfterFix := range 2 {
+			l, repo := ledgertest.SQLite(t, time.Now), gittest.New(t)
+			want := func(step string, mended bool) {
+				t.Helper()
+				if _, leads := pass(t, l, repo, ""); len(leads) != 1 || leads[0].Lead.Type != cases.FixUndone || leads[0].Lead.Mended != mended {
+					t.Errorf("%s, %d passes after the fix: after %s the leads are %+v", tc.name, passAfterFix, step, leads)
+				}
+			}
+			repo.Commit("Start", gittest.Files{tc.path: reader("", "")})
+			pass(t, l, repo, "")
+			fix := repo.Commit(tc.subject, gittest.Files{tc.path: reader("", lengthCheck)})
+			for range passAfterFix {
+				pass(t, l, repo, "")
+			}
+			repo.Commit("Tidy", gittest.Files{tc.path: reader("", "")})
+			want("the undoing", false)
+			repo.Git("update-ref", "HEAD", repo.Git("commit-tree", "HEAD^{tree}", "-p", fix, "-m", "Tidy up"))
+			want("its rewording", false)
+			repo.Git("update-ref", "HEAD", fix)
+			want("its removal", true)
+		}
+	}
+}

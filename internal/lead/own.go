@@ -23,8 +23,10 @@ type reading struct {
 	// whole is set if all of history is read.
 	whole bool
 
-	fixes   []*Fix
-	byPath  map[string][]*Fix
+	fixes  []*Fix
+	byPath map[string][]*Fix
+	// changed has the paths that differ from the last pass, and those that a new
+	// commit touched: a fix and its undoing can cancel out.
 	changed map[string]bool
 	undone  map[gitstore.ID]bool
 }
@@ -130,6 +132,7 @@ func (r *reading) replay(commits []*rank.Commit) (removals []*removal) {
 	for _, commit := range slices.Backward(commits) {
 		r.Unread += len(commit.Unread)
 		for _, file := range commit.Files {
+			r.changed[file.Path()] = true
 			if file.Renamed() {
 				r.follow(file.Old.Path, file.New.Path, removals)
 			}
@@ -152,7 +155,7 @@ func (r *reading) follow(from, to string, removals []*removal) {
 	for _, fix := range r.byPath[from] {
 		for i := range fix.Files {
 			if fix.Files[i].Path == from {
-				fix.Files[i].Path = to
+				fix.Files[i].setPath(to)
 			}
 		}
 	}
