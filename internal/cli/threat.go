@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -27,7 +28,7 @@ type threatFlags struct {
 func (a *app) threatCommand() *cobra.Command {
 	f := threatFlags{Request: threatmodel.Request{Options: history.Options{Limits: history.DefaultLimits()}}}
 	cmd := &cobra.Command{
-		Use:   "threat-model [DIR] | --check [FILE]",
+		Use:   "threat-model [DIR] | --check [FILE|DIR]",
 		Short: "Draft, refresh or check a threat model",
 		Long: `Draft threat-model.md from a repository or a plain folder: its assets, actors and
 trust boundaries, and the attacker goals to test. No language model is used, and
@@ -71,7 +72,7 @@ func (a *app) runThreat(cmd *cobra.Command, f *threatFlags, args []string) error
 	var file string
 	switch {
 	case len(args) == 0:
-	case f.check:
+	case f.check && !isFolder(a.path(args[0])):
 		file = args[0]
 	case f.Repo != "":
 		return cases.Refuse("name the code once, as DIR or with --repo")
@@ -90,6 +91,11 @@ func (a *app) runThreat(cmd *cobra.Command, f *threatFlags, args []string) error
 		return a.checkThreatModel(cmd.Context(), cmp.Or(file, f.ModelPath()), f.Request)
 	}
 	return a.draftThreatModel(cmd.Context(), f)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {

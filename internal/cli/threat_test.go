@@ -141,6 +141,7 @@ func TestThreatModelOfAForkInAPlainFolder(t *testing.T) {
 	o.threatModel(0, "client", "--parent", parent.Dir)
 	wantText(t, o.read(threatFile), "parent@"+fix[:10], "**Inherited code**", "1 missing")
 	o.threatModel(0, "client", "--check")
+	o.run(0, "threat-model", "client", "--check")
 	o.threatModel(1, "client", "--parent", "nowhere", "--out", "other")
 	o.threatModel(2, "client", "--out", "client")
 	o.threatModel(3, "nowhere", "--out", "third")
