@@ -74,6 +74,37 @@ func TestWorkspaceCasesFollowTheReview(t *testing.T) {
 	}
 }
 
+func TestFixedFindingReopensWhenALaterPassReproducesIt(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "")
+	pass := func(n int, status, snapshot, want string) {
+		t.Helper()
+		finding := fmt.Sprintf(`{"id": "finding-1", "title": "Overflow", "repro_status": %q, "repro_snapshot_id": %q}`, status, snapshot)
+		o.write("workspace/findings/a.json", finding)
+		o.write("workspace/.mantis_state.json", fmt.Sprintf(`{"pass_number": %d}`, n))
+		wantText(t, o.run(0, "run").stdout, want)
+		o.write(fmt.Sprintf("workspace/archive/findings_pass_%d/a.json", n), finding)
+	}
+	pass(1, "reproduced", "before", "1 new")
+	o.run(0, "decide", "finding-1", "fixed")
+	pass(2, "reproduced", "before", "1 changed")
+	pass(3, "failed_to_reproduce", "after", "1 changed")
+	pass(4, "reproduced", "after", "1 reopened")
+	wantText(t, o.run(0, "show", "finding-1").stdout, "confirmed again in pass 4")
+	o.run(0, "decide", "finding-1", "fixed")
+	pass(5, "reproduced", "", "1 reopened")
+}
+
+func TestFindingsKeepTheirCasesUnderNamesInLatin1(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "")
+	for _, name := range []string{"caf\xe9", "caf\xe8"} {
+		o.write("r\xe9vue/findings/"+name+".json", `{"title": "Overflow"}`)
+	}
+	wantText(t, o.run(0, "import", "r\xe9vue").stdout, "2 findings: 2 new")
+	wantText(t, o.run(0, "import", "r\xe9vue").stdout, "2 findings: 2 unchanged")
+}
+
 func TestFailedScanIsNeverClean(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, "")

@@ -12,6 +12,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/config"
+	"docket/internal/escape"
 	"docket/internal/packet/fold"
 	"docket/internal/packet/workspace"
 )
@@ -59,9 +60,9 @@ func NameFrom(root, name string) string {
 		name = absolute
 	}
 	if relative, err := filepath.Rel(root, name); err == nil && filepath.IsLocal(relative) {
-		return filepath.ToSlash(relative)
+		name = filepath.ToSlash(relative)
 	}
-	return name
+	return escape.UTF8(name)
 }
 
 // AddWorkspace folds the review at a place, one folder at a time, and reports

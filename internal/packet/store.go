@@ -11,6 +11,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/ledger"
+	"docket/internal/packet/fold"
 	"docket/internal/redact"
 )
 
@@ -206,8 +207,21 @@ func reasonToReopen(c *cases.Case, f *cases.Finding) string {
 		return "it was gone, and is reported again"
 	case (outcome == cases.Fixed || outcome == cases.Invalid) && now.Standing == cases.StandingOpen && was.Standing != now.Standing:
 		return fmt.Sprintf("it is confirmed in pass %d", now.LastPass)
+	case outcome == cases.Fixed && confirmedAgain(c.Finding, f):
+		return fmt.Sprintf("it is confirmed again in pass %d", now.LastPass)
 	}
 	return ""
+}
+
+// confirmedAgain reports whether a newer look than the stored one found the bug
+// open. One at the same snapshot cannot have seen a fix.
+func confirmedAgain(was, now *cases.Finding) bool {
+	pending := func(f *cases.Finding) bool {
+		return slices.ContainsFunc(f.Remarks, func(remark string) bool { return strings.HasPrefix(remark, fold.ReproPending) })
+	}
+	newer := now.LastPass > was.LastPass || pending(was)
+	sameCode := now.Repro.Snapshot != "" && now.Repro.Snapshot == was.Repro.Snapshot
+	return now.Standing == cases.StandingOpen && !pending(now) && newer && !sameCode
 }
 
 func (s *store) miss(ctx context.Context, c *cases.Case) error {

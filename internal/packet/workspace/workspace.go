@@ -22,6 +22,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"docket/internal/cases"
+	"docket/internal/escape"
 	"docket/internal/textfile"
 )
 
@@ -208,7 +209,7 @@ func (w *Workspace) readEntry(dir *os.Root, folder string, entry fs.DirEntry) re
 	if name[0] == '.' || name == "kb" {
 		return reading{}
 	}
-	r := reading{file: folder + "/" + name}
+	r := reading{file: escape.UTF8(folder + "/" + name)}
 	var decode func([]byte, *record) error
 	switch strings.ToLower(path.Ext(name)) {
 	case ".json":
@@ -221,7 +222,7 @@ func (w *Workspace) readEntry(dir *os.Root, folder string, entry fs.DirEntry) re
 	}
 	if entry.Type()&fs.ModeSymlink != 0 {
 		// It may lead to another folder of the workspace.
-		dir, name = w.root, r.file
+		dir, name = w.root, folder+"/"+name
 	}
 	var raw record
 	data, err := readFile(dir, name)
