@@ -49,6 +49,7 @@ func TestNotifyKeepsAReceivedReportsDetailsIn(t *testing.T) {
 			return tx.Save(t.Context(), &cases.Case{
 				Kind: cases.KindReport, Ref: "GHSA-2345-6789-cfgh", State: cases.Waiting, Confidential: true, Title: flawDetail, Severity: vuln.High,
 				URL: "https://github.com/acme/gateway/security/advisories/GHSA-2345-6789-cfgh", Due: time.Now().Add(-time.Hour),
+				Report: &cases.Report{Received: time.Now().Add(-13*oneDay - time.Hour)},
 			})
 		})
 		if closeErr := l.Close(); err != nil || closeErr != nil {
@@ -56,7 +57,7 @@ func TestNotifyKeepsAReceivedReportsDetailsIn(t *testing.T) {
 		}
 		r.run(0, "run")
 		message := r.heard(1)
-		wantText(t, message, "0 opened, 1 overdue", "D-1 received acme/gateway GHSA-2345-6789-cfgh", "high")
+		wantText(t, message, "0 opened, 1 overdue", "D-1 received acme/gateway GHSA-2345-6789-cfgh", "13d. high")
 		if allow == "" {
 			wantNoText(t, message, flawDetail)
 		} else {

@@ -46,7 +46,7 @@ func InboxDigest(opened, overdue []*cases.Case, cleared bool, now time.Time) Dig
 
 func itemOf(c *cases.Case, cleared bool, now time.Time) Item {
 	const longestTitle = 120
-	item := Item{Case: c.ID, Kind: c.Kind, State: string(c.State), Days: Days(c.Created, now), Severity: c.Severity}
+	item := Item{Case: c.ID, Kind: c.Kind, State: string(c.State), Days: Days(born(c), now), Severity: c.Severity}
 	if c.Kind == cases.KindReport {
 		item.Ref = escape.Line(c.Ref)
 		if page, err := url.Parse(c.URL); err == nil {
@@ -59,6 +59,18 @@ func itemOf(c *cases.Case, cleared bool, now time.Time) Item {
 		item.Title = escape.Line(escape.Truncate(c.Title, longestTitle))
 	}
 	return item
+}
+
+// born returns when a case's age starts: when its author sent it, which may be
+// long before docket first read it.
+func born(c *cases.Case) time.Time {
+	switch {
+	case c.Report != nil:
+		return cmp.Or(c.Report.Received, c.Created)
+	case c.Issue != nil:
+		return cmp.Or(c.Issue.Opened, c.Created)
+	}
+	return c.Created
 }
 
 func (i Item) inboxLine() string {
