@@ -37,13 +37,13 @@ The argument is then the project's name.`,
 				return a.addDisclosures(cmd.Context(), args)
 			}
 			byHand.Project = strings.Join(args, " ")
-			if byHand.Sent, err = a.pastMoment("--sent", sent); err != nil {
-				return err
-			}
 			if err := byHand.Severity.UnmarshalText([]byte(severity)); err != nil {
 				return refused(err)
 			}
 			return a.withAnyDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
+				if byHand.Sent, err = a.pastMoment("--sent", sent, d.Workspace().Disclosures.Zone); err != nil {
+					return err
+				}
 				added, err := d.AddDisclosureByHand(cmd.Context(), who, byHand)
 				if err != nil {
 					return err

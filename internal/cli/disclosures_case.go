@@ -30,8 +30,8 @@ func (a *app) updateDisclosureCommand() *cobra.Command {
 			return a.withDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
 				u, zone := disclosure.Update{Stage: cases.Stage(strings.ToLower(state))}, d.Workspace().Disclosures.Zone
 				var errs [3]error
-				u.Replied, errs[0] = a.pastMoment("--replied", replied)
-				u.Wrote, errs[1] = a.pastMoment("--wrote", wrote)
+				u.Replied, errs[0] = a.pastMoment("--replied", replied, zone)
+				u.Wrote, errs[1] = a.pastMoment("--wrote", wrote, zone)
 				if deadline != "" {
 					u.Deadline, errs[2] = disclosure.ParseDeadline(deadline, zone, d.Now())
 				}
@@ -62,8 +62,8 @@ func (a *app) updateDisclosureCommand() *cobra.Command {
 }
 
 // pastMoment reads a flag that says when something happened. Blank text is no time.
-func (a *app) pastMoment(flag, text string) (time.Time, error) {
-	moment, err := disclosure.ParsePast(text, a.Now())
+func (a *app) pastMoment(flag, text string, zone *time.Location) (time.Time, error) {
+	moment, err := disclosure.ParsePast(text, zone, a.Now())
 	if err != nil {
 		return moment, cases.Refuse("%s: %w", flag, err)
 	}

@@ -448,3 +448,20 @@ func TestClosingADisclosureWithdrawsItsReminder(t *testing.T) {
 	r.run(0, "disclosures")
 	wantNoText(t, r.run(0, "outbox").stdout, "following up")
 }
+
+func TestDisclosureDatesStayOnTheirDayInEveryZone(t *testing.T) {
+	t.Parallel()
+	for _, zone := range []string{"America/Los_Angeles", "Pacific/Auckland"} {
+		o := newOffice(t, "disclosures: {timezone: "+zone+"}")
+		o.run(0, "disclosures", "add", "libwidget", "--contact", "security@example.org", "--sent", "2026-02-01")
+		o.write("disclosures/typed.md", "---\nrepo: libgadget\nchannel: email\nstate: triage\nsubmitted_at: 2026-02-01\n---\n")
+		o.run(0, "disclosures")
+		for _, id := range []string{"D-1", "D-2"} {
+			o.run(0, "disclosures", "update", id, "--replied", "2026-02-10")
+			wantText(t, o.run(0, "disclosures", "remind", id).stdout, "sent on 1 February 2026", "was on 10 February 2026")
+			// The clocks change before the deadline.
+			wantText(t, o.run(0, "disclosures", "timeline", id).stdout,
+				"| 2026-02-01 00:00", "| 2026-02-10 00:00", "| 9 | The maintainers replied", "| 2026-05-02 00:00", "| 90 | Disclosure deadline")
+		}
+	}
+}

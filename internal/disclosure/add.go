@@ -166,7 +166,7 @@ func (t *Tracker) AddByHand(r HandReport) (Addition, error) {
 	}
 	defer f.Close()
 	a := Addition{Repo: escape.Line(r.Project)}
-	a.File, err = f.create(fileName(a.Repo+"-"+r.Sent.Format(time.DateOnly)), []byte(emptyDocument), []assignment{
+	a.File, err = f.create(fileName(a.Repo+"-"+r.Sent.In(t.Zone).Format(time.DateOnly)), []byte(emptyDocument), []assignment{
 		{"repo", a.Repo}, {"channel", cmp.Or(channel, "other")}, {"contact", escape.Line(r.Contact)}, {"title", escape.Line(r.Title)},
 		{"state", string(cases.StageTriage)}, {"submitted_at", stamp(r.Sent)}, {"severity", rating(r.Severity)},
 	})

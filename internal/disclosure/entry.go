@@ -46,7 +46,7 @@ type entry struct {
 }
 
 // readEntry reads a file by the keys that such files really use. The zone is that of
-// its deadline.
+// its dates that name none.
 func readEntry(file string, doc *document, zone *time.Location) (*entry, error) {
 	e := &entry{
 		file: file, body: doc.body(), title: titleOf(doc),
@@ -68,7 +68,7 @@ func readEntry(file string, doc *document, zone *time.Location) (*entry, error) 
 	if err := e.readDates(doc, zone); err != nil {
 		return nil, err
 	}
-	return e, e.readStage(doc)
+	return e, e.readStage(doc, zone)
 }
 
 func titleOf(doc *document) string {
@@ -125,10 +125,12 @@ func (e *entry) readDates(doc *document, zone *time.Location) (err error) {
 	for _, date := range []struct {
 		keys string
 		into *time.Time
+		zone *time.Location
 	}{
-		{"submitted_at sent_at reported_at submitted", &e.submitted}, {"deadline", &e.deadline}, {"resolved_at", &e.resolved},
-		{"last_reply last_reply_at", &e.lastReply}, {"last_sent", &e.lastSent},
-		{"last_checked", &e.lastChecked}, {"last_notified", &e.lastNagged},
+		{"submitted_at sent_at reported_at submitted", &e.submitted, zone}, {"deadline", &e.deadline, zone},
+		{"last_reply last_reply_at", &e.lastReply, zone}, {"last_sent", &e.lastSent, zone},
+		// A check writes these, in UTC.
+		{"resolved_at", &e.resolved, time.UTC}, {"last_checked", &e.lastChecked, time.UTC}, {"last_notified", &e.lastNagged, time.UTC},
 	} {
 		key, text := doc.lookup(strings.Fields(date.keys)...)
 		if text == "" {
@@ -137,7 +139,7 @@ func (e *entry) readDates(doc *document, zone *time.Location) (err error) {
 		if key == "deadline" {
 			*date.into, err = ParseDeadline(text, zone, time.Time{})
 		} else {
-			*date.into, err = ParseMoment(text, time.UTC)
+			*date.into, err = ParseMoment(text, date.zone)
 		}
 		if err != nil {
 			return doc.fault(key, err)
@@ -148,7 +150,7 @@ func (e *entry) readDates(doc *document, zone *time.Location) (err error) {
 
 // readStage takes the stage from "state" or else from "status", which other programs
 // fill with words of their own and which is then left alone.
-func (e *entry) readStage(doc *document) error {
+func (e *entry) readStage(doc *document, zone *time.Location) error {
 	state, status := textfile.Keyword(doc.get("state")), textfile.Keyword(doc.get("status"))
 	e.stage, e.stageKey, e.onHold = stageOf(cmp.Or(state, status)), "state", status == "hold"
 	if state == "" && status != "" && string(e.stage) == status {
@@ -172,7 +174,7 @@ func (e *entry) readStage(doc *document) error {
 	case e.stage.InFlight() && !e.byHand && e.ghsa == "":
 		return fmt.Errorf(`%s: it was sent, but names no advisory: add "ghsa: GHSA-…", or "channel: email" to track it by hand`, doc.name)
 	case e.stage.InFlight() && e.byHand && e.submitted.IsZero():
-		e.submitted, _ = ParseMoment(doc.get("date", "detected_at"), time.UTC)
+		e.submitted, _ = ParseMoment(doc.get("date", "detected_at"), zone)
 	}
 	return nil
 }

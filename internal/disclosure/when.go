@@ -10,7 +10,7 @@ import (
 )
 
 // ParseMoment reads a date or a time in any spelling that has one reading, and returns
-// it in UTC. A time that names no zone is in the one given.
+// it in UTC. A day, or a time that names no zone, is in the one given.
 func ParseMoment(text string, zone *time.Location) (time.Time, error) {
 	normal := strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " UTC", "Z", 1)
 	for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04"} {
@@ -23,12 +23,16 @@ func ParseMoment(text string, zone *time.Location) (time.Time, error) {
 	if t, err := mail.ParseDate(text); err == nil {
 		return t.UTC(), nil
 	}
-	return parseDay(text, time.Time{})
+	day, err := parseDay(text, time.Time{})
+	if err != nil {
+		return time.Time{}, err
+	}
+	return time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, zone).UTC(), nil
 }
 
-// ParsePast reads when something happened: as [ParseMoment] does in UTC, or "today"
+// ParsePast reads when something happened: as [ParseMoment] does, or "today"
 // or "yesterday". Blank text is no time.
-func ParsePast(text string, now time.Time) (time.Time, error) {
+func ParsePast(text string, zone *time.Location, now time.Time) (time.Time, error) {
 	switch strings.ToLower(strings.TrimSpace(text)) {
 	case "":
 		return time.Time{}, nil
@@ -37,7 +41,7 @@ func ParsePast(text string, now time.Time) (time.Time, error) {
 	case "yesterday":
 		return now.UTC().AddDate(0, 0, -1), nil
 	}
-	return ParseMoment(text, time.UTC)
+	return ParseMoment(text, zone)
 }
 
 // ParseDeadline is [ParseMoment], but a day lasts until its end in the zone. Unless now
@@ -61,6 +65,12 @@ func parseDay(text string, now time.Time) (time.Time, error) {
 		return day, nil
 	}
 	return time.Time{}, fmt.Errorf("cannot read %q as a date: write it year first, as in 2027-01-31 or 2027-01-31T09:00:00Z", text)
+}
+
+// dayIn returns the calendar day on which a time falls in a zone, as midnight in UTC.
+func dayIn(t time.Time, zone *time.Location) time.Time {
+	year, month, day := t.In(zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
 
 // FormatIn writes a time with its date, hour and zone. A zone's abbreviation can have

@@ -26,11 +26,12 @@ func (s *Server) updateDisclosure(ctx context.Context, f form) (flash, error) {
 		return flash{}, err
 	}
 	u, now := disclosure.Update{Stage: cases.Stage(f.Get("stage"))}, s.desk.Now()
+	zone := s.desk.Workspace().Disclosures.Zone
 	var errs [3]error
-	u.Replied, errs[0] = disclosure.ParsePast(f.Get("replied"), now)
-	u.Wrote, errs[1] = disclosure.ParsePast(f.Get("wrote"), now)
+	u.Replied, errs[0] = disclosure.ParsePast(f.Get("replied"), zone, now)
+	u.Wrote, errs[1] = disclosure.ParsePast(f.Get("wrote"), zone, now)
 	if deadline := f.Get("deadline"); deadline != "" {
-		u.Deadline, errs[2] = disclosure.ParseDeadline(deadline, s.desk.Workspace().Disclosures.Zone, now)
+		u.Deadline, errs[2] = disclosure.ParseDeadline(deadline, zone, now)
 	}
 	if err := errors.Join(errs[:]...); err != nil {
 		return flash{}, &cases.RefusedError{Err: err}
