@@ -51,7 +51,7 @@ func (e *ExitError) Error() string {
 // argument is the command, which must be one that only reads the repository.
 //
 // The other arguments are the caller's to vouch for: put outside text after
-// "--end-of-options" or "--", and ask for no conversion (--textconv, --filters)
+// "--end-of-options" or "--", and ask for no conversion (--textconv)
 // or comparison with the work tree (ls-files --modified), which runs drivers.
 func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	return run(ctx, dir, MaxOutput, args)
@@ -105,18 +105,17 @@ func (in invocation) run(ctx context.Context) ([]byte, error) {
 }
 
 // harden surrounds a command with the options that keep programs from running.
-// Drivers have names of the repository's choosing and cannot all be switched
-// off, so the commands that would use them (status, diff, blame) are not offered.
+// It offers only the commands that docket needs. Some others (status, diff, blame)
+// cannot be made safe: they use drivers, whose names the repository chooses.
 func harden(args []string) ([]string, error) {
 	if len(args) == 0 {
 		return nil, errors.New("run git: no command")
 	}
 	var flags []string
 	switch args[0] {
-	case "log", "show", "diff-tree":
+	case "log":
 		flags = []string{"--no-ext-diff", "--no-textconv"}
-	case "cat-file", "config", "for-each-ref", "grep", "ls-files", "ls-tree", "merge-base",
-		"rev-list", "rev-parse", "show-ref", "symbolic-ref", "version":
+	case "config", "ls-files", "show-ref":
 	default:
 		return nil, fmt.Errorf("run git %s: not known to be safe in a hostile checkout", args[0])
 	}

@@ -64,11 +64,10 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 	}{
 		{key: "core.fsmonitor", args: []string{"ls-files"}},
 		{key: "diff.named.textconv", args: []string{"log", "-p"}},
-		{key: "diff.named.textconv", args: []string{"show"}},
 		{
 			key:  "remote.origin.uploadpack",
 			also: []string{"remote.origin.url=.", "remote.origin.promisor=true"},
-			args: []string{"cat-file", "-p", missing},
+			args: []string{"log", missing},
 		},
 		{key: "gpg.program", also: []string{"log.showSignature=true", "format.pretty=format:%G?"}, args: []string{"log", "signed"}},
 	} {
@@ -116,7 +115,7 @@ func TestEnvironmentIsScrubbed(t *testing.T) {
 	t.Setenv("PATH", bin)
 	t.Setenv("GITHUB_TOKEN", "leaked")
 	t.Setenv("GIT_DIR", "leaked")
-	out, err := Run(t.Context(), bin, "version")
+	out, err := Run(t.Context(), bin, "ls-files")
 	if err != nil || strings.Contains(string(out), "leaked") || !strings.Contains(string(out), "GIT_CONFIG_NOSYSTEM") {
 		t.Errorf("got %s, error %v", out, err)
 	}
@@ -126,7 +125,7 @@ func TestGitIsNotTakenFromTheCurrentFolder(t *testing.T) {
 	program, ran := tattler(t, "git")
 	t.Chdir(filepath.Dir(program))
 	t.Setenv("PATH", ".")
-	if _, err := Run(t.Context(), ".", "version"); !errors.Is(err, ErrNotInstalled) || ran() {
+	if _, err := Run(t.Context(), ".", "ls-files"); !errors.Is(err, ErrNotInstalled) || ran() {
 		t.Errorf("got %v", err)
 	}
 }
@@ -136,13 +135,13 @@ func TestFailures(t *testing.T) {
 	if _, err := run(t.Context(), dir, 10, []string{"log"}); !errors.Is(err, ErrTooMuchOutput) {
 		t.Errorf("long output: got %v", err)
 	}
-	_, err := Run(t.Context(), dir, "rev-parse", "--verify", "absent")
+	_, err := Run(t.Context(), dir, "log", "absent")
 	if exit, ok := errors.AsType[*ExitError](err); !ok || exit.Status != 128 || exit.Stderr == "" {
 		t.Errorf("unknown revision: got %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Run(ctx, dir, "version"); !errors.Is(err, context.Canceled) {
+	if _, err := Run(ctx, dir, "ls-files"); !errors.Is(err, context.Canceled) {
 		t.Errorf("canceled: got %v", err)
 	}
 }

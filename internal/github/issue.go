@@ -16,7 +16,6 @@ import (
 const (
 	MaxTitle = 256
 	MaxBody  = 65_536
-	MaxLabel = 50
 )
 
 // A State says whether an issue or pull request is open.

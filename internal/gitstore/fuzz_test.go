@@ -3,6 +3,7 @@ package gitstore
 import (
 	"bytes"
 	"errors"
+	"io/fs"
 	"strings"
 	"testing"
 )
@@ -51,8 +52,10 @@ func FuzzTree(f *testing.F) {
 	f.Add(treeEntry(ModeFile, "a", 5)+treeEntry(ModeDir, "b", 1), treeEntry(ModeFile, "a", 6)+treeEntry(ModeSymlink, "b", 7))
 	f.Fuzz(func(t *testing.T, a, b string) {
 		reader := must(repoOf(forge(whole(kindTree, a), whole(kindTree, b)))).NewReader()
-		_, err := reader.Tree(forgedID(0))
-		wantRefusal(t, err)
+		_, err := reader.Lookup(forgedID(0), "b/a")
+		if !errors.Is(err, fs.ErrNotExist) {
+			wantRefusal(t, err)
+		}
 		forward, err := reader.Diff(t.Context(), forgedID(0), forgedID(1), nil)
 		wantRefusal(t, err)
 		if backward, _ := reader.Diff(t.Context(), forgedID(1), forgedID(0), nil); len(forward) != len(backward) {

@@ -216,13 +216,6 @@ func compareAncestry(t *testing.T, git *gittest.Repo, repo *Repo, ids []string) 
 		}
 		same(t, "range", got, strings.Fields(git.Git("rev-list", a.String(), "^"+b.String())))
 		same(t, "is ancestor", must(repo.IsAncestor(t.Context(), a, b)), len(got) == 0)
-
-		base := must(repo.MergeBase(t.Context(), a, b))
-		if len(got) > 0 && len(got) == len(logOf(t, repo, a.String())) {
-			same(t, "base of unrelated commits", base.String(), "")
-		} else if want := git.Git("merge-base", "--all", a.String(), b.String()); base.IsZero() || !strings.Contains(want, base.String()) {
-			t.Errorf("merge base is %q, want one of %q", base, want)
-		}
 	}
 }
 

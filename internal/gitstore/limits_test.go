@@ -106,5 +106,7 @@ func TestCommitLoop(t *testing.T) {
 	}
 	repo := must(repoOf(forge(commit(1), commit(0))))
 	same(t, "commits", len(must(repo.Log(t.Context(), []ID{forgedID(0)}, nil))), 2)
-	same(t, "no merge base", must(repo.MergeBase(t.Context(), forgedID(1), forgedID(0))).IsZero(), false)
+	if _, err := repo.IsAncestor(t.Context(), forgedID(1), forgedID(0)); err != nil {
+		t.Errorf("the walk did not end by itself: %v", err)
+	}
 }

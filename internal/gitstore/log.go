@@ -5,7 +5,6 @@ import (
 	"container/heap"
 	"context"
 	"iter"
-	"slices"
 )
 
 // Log returns the commits that are reachable from include and not from exclude,
@@ -77,51 +76,23 @@ func Listed(commits []*Commit) Commits {
 
 // IsAncestor reports whether ancestor is reachable from descendant, or is it.
 func (r *Repo) IsAncestor(ctx context.Context, ancestor, descendant ID) (bool, error) {
-	common, err := r.commonAncestors(ctx, ancestor, descendant)
-	return slices.Contains(common, ancestor), err
-}
-
-// MergeBase returns the newest common ancestor of two commits that is not an
-// ancestor of another one, and the zero ID if they share no history.
-func (r *Repo) MergeBase(ctx context.Context, a, b ID) (ID, error) {
-	common, err := r.commonAncestors(ctx, a, b)
-	if err != nil || len(common) == 0 {
-		return ID{}, err
-	}
-	best := common[0]
-	for _, other := range common[1:] {
-		superseded, err := r.IsAncestor(ctx, best, other)
-		if err != nil {
-			return ID{}, err
-		}
-		if superseded {
-			best = other
-		}
-	}
-	return best, nil
-}
-
-// commonAncestors returns the best common ancestors, and where clocks were wrong
-// some of their ancestors too.
-func (r *Repo) commonAncestors(ctx context.Context, a, b ID) ([]ID, error) {
 	w := r.newWalk(ctx)
-	if err := w.paint([]ID{a}, fromOne); err != nil {
-		return nil, err
+	if err := w.paint([]ID{ancestor}, fromOne); err != nil {
+		return false, err
 	}
-	err := w.paint([]ID{b}, fromOther)
-	var common []ID
+	err := w.paint([]ID{descendant}, fromOther)
 	for err == nil && w.unsettled > 0 {
 		n := w.pop()
 		marks := n.marks
 		if marks == fromOne|fromOther {
-			common, marks = append(common, n.ID), marks|settled
+			if n.ID == ancestor {
+				return true, nil
+			}
+			marks |= settled // nothing below a common ancestor leads back up
 		}
 		err = w.paint(n.Parents, marks)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return common, nil
+	return false, err
 }
 
 // marks say from where a walk has reached a commit.

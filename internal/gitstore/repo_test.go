@@ -190,11 +190,10 @@ func TestTrees(t *testing.T) {
 		}
 		return paths
 	}
-	same(t, "tree", paths(must(reader.Tree(tree))), []string{".gitattributes", "b.c", "lib", "link"})
 	same(t, "files", paths(must(reader.Files(t.Context(), tree, must(ParsePathspec("./lib/", "b.?"))))), []string{"b.c", "lib/a.c"})
-	same(t, "contents", string(must(reader.ReadFile(tree, "lib/a.c"))), "two\n")
-	for _, path := range []string{"", "lib", "link", "link/a.c", "b.c/x", "lib/../b.c", "absent"} {
-		_, err := reader.ReadFile(tree, path)
+	same(t, "contents", string(must(reader.Blob(must(reader.Lookup(tree, "lib/a.c")).ID))), "two\n")
+	for _, path := range []string{"", "link/a.c", "b.c/x", "lib/../b.c", "absent"} {
+		_, err := reader.Lookup(tree, path)
 		wantError(t, err, fs.ErrNotExist)
 	}
 	for _, spec := range []string{"../x", "/x", ":(attr:x)y"} {

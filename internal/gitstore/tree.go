@@ -44,22 +44,6 @@ func (r *Reader) Files(ctx context.Context, tree ID, filter Filter) ([]Entry, er
 	return files, err
 }
 
-// Tree returns the entries directly in a tree, each with its name as Path.
-func (r *Reader) Tree(tree ID) ([]Entry, error) {
-	r.cache.reclaim()
-	data, err := r.borrow(tree, kindTree)
-	var entries []Entry
-	for err == nil && len(data) > 0 {
-		var e rawEntry
-		e, data, err = cutEntry(data, r.repo.hashSize)
-		entries = append(entries, e.at(string(e.name)))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return entries, nil
-}
-
 // Lookup returns the entry at a path below a tree, and follows no link. If there
 // is none, the error wraps [fs.ErrNotExist].
 func (r *Reader) Lookup(tree ID, path string) (Entry, error) {
@@ -87,19 +71,6 @@ func (r *Reader) child(tree ID, name string) (e rawEntry, err error) {
 		}
 	}
 	return e, cmp.Or(err, fs.ErrNotExist)
-}
-
-// ReadFile returns the contents of the regular file at a path below a tree. If
-// there is none, the error wraps [fs.ErrNotExist].
-func (r *Reader) ReadFile(tree ID, path string) ([]byte, error) {
-	e, err := r.Lookup(tree, path)
-	if err != nil {
-		return nil, err
-	}
-	if !e.Mode.IsRegular() {
-		return nil, fmt.Errorf("read %q as a regular file: %w", path, fs.ErrNotExist)
-	}
-	return r.Blob(e.ID)
 }
 
 // A rawEntry points into the data of a tree. The zero value stands for no entry.

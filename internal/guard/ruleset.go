@@ -109,7 +109,6 @@ func (rs *ruleset) index(words []string, u use) {
 type meaning struct {
 	text     string
 	patterns []pattern
-	exit     bool
 	failure  bool
 	words    []*rule
 	errors   []*rule
@@ -118,7 +117,7 @@ type meaning struct {
 
 // meaningOf looks up each part of text, and each two neighbours joined.
 func (rs *ruleset) meaningOf(text string) *meaning {
-	m := &meaning{text: text, patterns: rs.patterns[text], exit: rs.exits[text]}
+	m := &meaning{text: text, patterns: rs.patterns[text]}
 	parts := splitName(text)
 	for i, part := range parts {
 		m.add(rs.parts[part]...)

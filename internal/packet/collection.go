@@ -56,9 +56,6 @@ type source struct {
 	failed bool
 }
 
-// Failures names what could not be read, and the scans that failed.
-func (c *Collection) Failures() []string { return c.failures }
-
 func (c *Collection) fail(name, why string) { c.failures = append(c.failures, name+": "+why) }
 
 // An Entry is one bug.
