@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"docket/internal/gitcmd"
 )
 
 const (
@@ -37,7 +39,7 @@ func (s *source) admitOutside(key, bound, name string) error {
 	if err != nil {
 		return s.fault(key, err)
 	}
-	if within(bound, target) {
+	if gitcmd.Within(bound, target) {
 		return nil
 	}
 	return s.admitTarget(key, target)
@@ -75,7 +77,7 @@ func (s *source) glob(key, written string) ([]match, error) {
 	if err != nil {
 		return nil, s.fault(key, err)
 	}
-	inside := within(s.root, start)
+	inside := gitcmd.Within(s.root, start)
 	if !inside {
 		err = s.admitTarget(key, filepath.Join(start, pattern))
 	}
@@ -170,12 +172,6 @@ func absolute(folder, name string) string {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(folder, name)
-}
-
-// within reports whether name is folder or lies below it. Both are resolved.
-func within(folder, name string) bool {
-	relative, err := filepath.Rel(folder, name)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // exists counts a link to nothing as existing.

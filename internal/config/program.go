@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"docket/internal/gitcmd"
 )
 
 // Program returns the absolute path of a program that the configuration names.
@@ -34,7 +36,7 @@ func (w *Workspace) program(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !within(w.folder(), path) {
+	if !gitcmd.Within(w.folder(), path) {
 		return "", fmt.Errorf("leads out of %s: move it inside, or put it on PATH and give its bare name", w.folder())
 	}
 	return exec.LookPath(path)

@@ -162,7 +162,7 @@ func (w *Workspace) readGrant(ctx context.Context, opts Options) (*grant, error)
 func (w *Workspace) refuseCommitted(ctx context.Context, grantFile string) error {
 	top, inGit := gitcmd.TopLevel(w.Root)
 	target, err := resolve(grantFile)
-	if err != nil || !inGit || !within(top, target) {
+	if err != nil || !inGit || !gitcmd.Within(top, target) {
 		return err
 	}
 	tracked, err := gitcmd.Tracked(ctx, filepath.Dir(target), filepath.Base(target))

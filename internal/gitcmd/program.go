@@ -24,14 +24,16 @@ func FindProgram(name, searchPath, dir string) (string, bool) {
 			continue
 		}
 		resolved, err := realPath(folder)
-		if err == nil && !slices.ContainsFunc(checkouts, func(top string) bool { return holds(top, folder) || holds(top, resolved) }) {
+		if err == nil && !slices.ContainsFunc(checkouts, func(top string) bool { return Within(top, folder) || Within(top, resolved) }) {
 			return program, true
 		}
 	}
 	return "", false
 }
 
-func holds(folder, name string) bool {
+// Within reports whether name is folder or lies below it. It goes by the names
+// alone, so resolve their links first.
+func Within(folder, name string) bool {
 	relative, err := filepath.Rel(folder, name)
 	return err == nil && filepath.IsLocal(relative)
 }

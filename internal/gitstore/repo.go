@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"docket/internal/gitcmd"
 )
 
 // A Repo is an open repository. It is safe for concurrent use. It sees the
@@ -57,7 +59,7 @@ func (r *Repo) open(ctx context.Context, dir string) error {
 	if r.settings, err = parseConfig(config); err != nil {
 		return err
 	}
-	if !within(top, gitDir) && !r.belongsTo(top) {
+	if !gitcmd.Within(top, gitDir) && !r.belongsTo(top) {
 		return fmt.Errorf("%w: .git leads to %q, which does not name this work tree; if you trust it, give that folder", ErrUnsafe, gitDir)
 	}
 	if r.partial {
@@ -129,11 +131,6 @@ func (r *Repo) belongsTo(top string) bool {
 		leadsTo(r.own.path(), r.workTree, top)
 }
 
-func within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
 func (r *Repo) readShallow() error {
 	text, err := r.common.text("shallow", maxRefsFile)
 	r.shallow = map[ID]bool{}
@@ -157,7 +154,7 @@ func (r *Repo) addStore(ctx context.Context, top, path string) error {
 		return ErrNotRepository
 	case err != nil, slices.ContainsFunc(r.stores, func(f folder) bool { return f.path() == path }):
 		return nil // like git, pass over an alternate that is gone
-	case len(r.stores) == 0 && !within(top, path) && !within(r.common.path(), path):
+	case len(r.stores) == 0 && !gitcmd.Within(top, path) && !gitcmd.Within(r.common.path(), path):
 		return fmt.Errorf("%w: its objects are a link to %q; if you trust it, make a whole copy with git clone --no-local", ErrUnsafe, path)
 	case len(r.stores) == maxIndirection:
 		return tooMany(maxIndirection, "alternates")

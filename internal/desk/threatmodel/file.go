@@ -30,7 +30,7 @@ func (o *Request) openFolder(ctx context.Context, target *filetree.Tree) (*rundi
 	if err != nil {
 		return nil, err
 	}
-	if inside, err := filepath.Rel(folder, target.Dir); err == nil && filepath.IsLocal(inside) {
+	if gitcmd.Within(folder, target.Dir) {
 		return nil, fmt.Errorf("--out: %s holds the code itself; name a folder of its own", folder)
 	}
 	if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {

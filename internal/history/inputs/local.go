@@ -102,11 +102,7 @@ func ThroughLink(name, target string) bool {
 // within reports whether name, with its links resolved, is folder or lies below it.
 func within(folder, name string) bool {
 	name, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return false
-	}
-	relative, err := filepath.Rel(folder, name)
-	return err == nil && filepath.IsLocal(relative)
+	return err == nil && gitcmd.Within(folder, name)
 }
 
 // readRegular follows no link, and refuses a pipe or a device.
