@@ -47,6 +47,7 @@ func (d digester) folder(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	fmt.Fprintf(d.sum, "%q", dir) // problems name it
 	for _, m := range members {
 		if m.err != nil {
 			return m.err

@@ -44,3 +44,11 @@ func TestDigestFollowsContentAndNotDates(t *testing.T) {
 		t.Error("a device has a digest")
 	}
 }
+
+func TestDigestOfAFolderFollowsItsPlace(t *testing.T) {
+	here, errHere := feed.Digest(t.Context(), t.TempDir())
+	there, errThere := feed.Digest(t.Context(), t.TempDir())
+	if errHere != nil || errThere != nil || here == there {
+		t.Errorf("two folders, whose problems name different paths, have the digests %q (%v) and %q (%v)", here, errHere, there, errThere)
+	}
+}
