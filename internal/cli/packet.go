@@ -44,7 +44,8 @@ another findings workspace. With neither, it reports the ledger's findings.`,
 		},
 	}
 	f := cmd.Flags()
-	f.StringSliceVarP(&flags.formats, "format", "f", []string{"markdown"}, "one `FORMAT` or more of markdown, html, sarif, csv, json and patch, or all")
+	f.StringSliceVarP(&flags.formats, "format", "f", nil,
+		"one `FORMAT` or more of markdown, html, sarif, csv, json and patch, or all (default: by the name of the output, or markdown)")
 	f.StringVarP(&flags.output, "output", "o", "", "write one format to this `FILE` instead; - is standard output")
 	f.BoolVar(&flags.request.Cut.Executive, "executive", false, "leave out locations, evidence and patches")
 	f.StringVar(&flags.request.Cut.Only, "finding", "", "write only the finding with this `ID`")
@@ -56,6 +57,9 @@ another findings workspace. With neither, it reports the ledger's findings.`,
 
 // check completes the request, and returns the formats to write.
 func (f *packetFlags) check(json bool) (formats []render.Format, err error) {
+	if f.formats == nil {
+		formats = []render.Format{formatOfFile(f.output)}
+	}
 	for _, name := range f.formats {
 		if strings.EqualFold(name, "all") {
 			formats = append(formats, render.Formats()...)
@@ -83,6 +87,19 @@ func (f *packetFlags) check(json bool) (formats []render.Format, err error) {
 		return nil, cases.Refuse("--retry-cap needs a number of attempts, such as 2")
 	}
 	return formats, nil
+}
+
+// formatOfFile returns the format that a file's ending names, or else the default.
+// Markdown in a file that opens as a page would let a finding's log run as HTML.
+func formatOfFile(name string) render.Format {
+	ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))
+	if ending == "htm" {
+		ending = "html"
+	}
+	if format, err := render.ParseFormat(ending); err == nil {
+		return format
+	}
+	return render.Formats()[0]
 }
 
 func (a *app) runPacket(ctx context.Context, flags packetFlags) error {

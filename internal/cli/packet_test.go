@@ -105,6 +105,19 @@ func TestFindingsKeepTheirCasesUnderNamesInLatin1(t *testing.T) {
 	wantText(t, o.run(0, "import", "r\xe9vue").stdout, "2 findings: 2 unchanged")
 }
 
+func TestPacketTakesItsFormatFromTheOutputsName(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "")
+	o.write("scan.sarif", scanOf(1, true, "alpha 1"))
+	const page, markdown = "<html", "# Security Review Packet"
+	for name, want := range map[string]string{"a.html": page, "b.HTM": page, "c.sarif": `"runs"`, "d.txt": markdown, "e": markdown} {
+		o.run(0, "packet", "scan.sarif", "--output", name)
+		wantText(t, o.read(name), want)
+	}
+	o.run(0, "packet", "scan.sarif", "--output", "f.json", "--format", "sarif")
+	wantText(t, o.read("f.json"), `"runs"`)
+}
+
 func TestFailedScanIsNeverClean(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, "")
