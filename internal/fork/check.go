@@ -100,6 +100,9 @@ func (p *Pair) choose(ctx context.Context, choice Choice) ([]*rank.Commit, error
 		return nil, err
 	}
 	commits, err := p.mine(ctx, log, choice.Advisories)
+	if p.OwnPast() {
+		return slices.Concat(fixes, Past{}.Fixes(commits)), err
+	}
 	likely := Fixes(commits)
 	return slices.Concat(fixes, likely, p.hardenings(commits, likely)), err
 }
@@ -111,9 +114,6 @@ const minHardenings = 10
 // or tightened a guard, one for each twenty. A quiet fix may score low, and an
 // auditor loses little by one row too many.
 func (p *Pair) hardenings(commits, chosen []*rank.Commit) (best []*rank.Commit) {
-	if p.OwnPast() {
-		return nil
-	}
 	skip := map[gitstore.ID]bool{}
 	for _, c := range chosen {
 		skip[c.ID] = true

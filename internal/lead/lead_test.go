@@ -110,3 +110,19 @@ func TestLeadsDoNotDependOnWhenThePassesRan(t *testing.T) {
 		}
 	}
 }
+
+func TestLandingARevertedFixAgainIsNoLead(t *testing.T) {
+	l, repo := ledgertest.SQLite(t, time.Now), gittest.New(t)
+	repo.Commit("Start", gittest.Files{"frame.c": reader("", "")})
+	repo.Commit(fixTitle, gittest.Files{"frame.c": reader("", lengthCheck)})
+	pass(t, l, repo, "")
+	repo.Commit(`Revert "`+fixTitle+`" (#12)`, gittest.Files{"frame.c": reader("", "")})
+	pass(t, l, repo, "")
+	repo.Commit(`Reapply "`+fixTitle+`"`, gittest.Files{"frame.c": reader("", lengthCheck)})
+	if _, leads := pass(t, l, repo, ""); len(leads) != 1 || !leads[0].Lead.Mended {
+		t.Errorf("pass by pass the leads are %+v", leads)
+	}
+	if _, leads := pass(t, ledgertest.SQLite(t, time.Now), repo, ""); len(leads) != 0 {
+		t.Errorf("a first pass has the leads %+v", leads)
+	}
+}

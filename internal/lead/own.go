@@ -125,8 +125,11 @@ func (r *reading) remember(fix *Fix) {
 
 // replay goes through the commits from the oldest, following files as they move.
 func (r *reading) replay(commits []*rank.Commit) (removals []*removal) {
-	isFix := map[*rank.Commit]bool{}
-	for _, commit := range fork.Fixes(commits) {
+	past, isFix := fork.Past{}, map[*rank.Commit]bool{}
+	for _, fix := range r.fixes {
+		past.Add(fix.Subject, fix.Advisories)
+	}
+	for _, commit := range past.Fixes(commits) {
 		isFix[commit] = true
 	}
 	for _, commit := range slices.Backward(commits) {
