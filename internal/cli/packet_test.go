@@ -66,6 +66,10 @@ func TestWorkspaceCasesFollowTheReview(t *testing.T) {
 	pass(`"impact": "worse"`, "1 finding: 1 changed")
 	pass(`"repro_status": "reproduced"`, "1 finding: 1 reopened")
 
+	o.run(0, "decide", "finding-1", "risk", "30d")
+	pass(`"repro_status": "reproduced", "priority": "MEDIUM"`, "1 finding: 1 changed")
+	pass(`"repro_status": "reproduced", "priority": "CRITICAL"`, "1 finding: 1 reopened")
+
 	// Another workspace may use so short an id for another bug.
 	o.write("other/findings/a.json", `{"id": "finding-1", "title": "Injection"}`)
 	wantText(t, o.run(0, "import", "other/findings").stdout, "1 finding: 1 new")

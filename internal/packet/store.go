@@ -209,6 +209,8 @@ func reasonToReopen(c *cases.Case, f *cases.Finding) string {
 		return fmt.Sprintf("it is confirmed in pass %d", now.LastPass)
 	case outcome == cases.Fixed && confirmedAgain(c.Finding, f):
 		return fmt.Sprintf("it is confirmed again in pass %d", now.LastPass)
+	case (outcome == cases.RiskAccepted || outcome == cases.DeferredUntil) && f.Rating().Worsens(c.Severity):
+		return fmt.Sprintf("its rating went from %s to %s", c.Severity, f.Rating())
 	}
 	return ""
 }

@@ -75,3 +75,9 @@ func (c CVSS) Severity() Severity {
 	}
 	return None
 }
+
+// Worsens reports whether a rating is bad news after an earlier one. A first rating
+// is that only if it is high.
+func (s Severity) Worsens(before Severity) bool {
+	return s > before && (before != Unknown || s >= High)
+}

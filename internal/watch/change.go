@@ -51,8 +51,7 @@ func caseNews(before, after *cases.Case) []news {
 	gained := slices.DeleteFunc(slices.Clone(is.CWEs), func(cwe vuln.CWE) bool { return slices.Contains(was.CWEs, cwe) })
 	add(len(gained) > 0, "now classed as "+vuln.JoinCWEs(gained), true)
 
-	// A first rating is news to a person only if it is a bad one.
-	worse := after.Severity > before.Severity && (before.Severity != vuln.Unknown || after.Severity >= vuln.High)
+	worse := after.Severity.Worsens(before.Severity)
 	add(after.Severity != before.Severity && !is.Rejected, "severity went from "+before.Severity.String()+" to "+after.Severity.String(), worse)
 	return all
 }
