@@ -140,8 +140,11 @@ func TestReplyKeepsListsAndCode(t *testing.T) {
 	for text, want := range map[string]string{
 		"Please send:\n\n- the output of `docket --version`\n1. a log": "",
 		"Run:\n\n```sh\ngo test ./...\n```\n\nThanks.":                 "",
-		"`@`name and `@name`": "@\u200bname and @\u200bname",
-		"@``name [a](b)":      "@\u200bname \\[a\\](b)",
+		"Try:\n\n```sh\n/usr/bin/gateway and/or\n```":                  "",
+		"/lgtm\n/approve\n``/label bug":                                "/\u200blgtm\n/\u200bapprove\n/\u200blabel bug",
+		"```\n/ok-to-test\n```":                                        "```\n/\u200bok-to-test\n```",
+		"`@`name and `@name`":                                          "@\u200bname and @\u200bname",
+		"@``name [a](b)":                                               "@\u200bname \\[a\\](b)",
 	} {
 		if want == "" {
 			want = text

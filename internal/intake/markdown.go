@@ -1,13 +1,15 @@
 package intake
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"docket/internal/escape"
 )
 
 // replyMarkdown renders a model's reply for GitHub. Paragraphs, lists and code
-// keep their form. No link, image, HTML, mention or reference takes effect.
+// keep their form. No link, image, HTML, mention, reference or command takes effect.
 func replyMarkdown(text string) string {
 	var blocks []string
 	parts := strings.Split(escape.Terminal(text), "```")
@@ -21,8 +23,14 @@ func replyMarkdown(text string) string {
 			blocks = append(blocks, proseMarkdown(part))
 		}
 	}
-	return strings.Join(blocks, "\n\n")
+	return slashCommand().ReplaceAllString(strings.Join(blocks, "\n\n"), "${1}\u200b${2}")
 }
+
+// slashCommand matches a line such as "/close", but not a path. Bots obey one in
+// the raw text of a comment, fenced or not, with the rights of whoever posted it.
+var slashCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^([ \t]*/)([A-Za-z][\w-]*(?:[^\w/-]|$))`)
+})
 
 // keepsAsCode reports whether part i lies between two delimiters. Code with an
 // at sign is rendered as prose, so that no mention rests on how a fence is parsed.
