@@ -130,7 +130,7 @@ func TestAnAgentReadsAndProposesButNeverDecides(t *testing.T) {
 		o.run(0, "run")
 		wantText(t, o.run(0, "show", "CVE-2099-1001", "--json").stdout, "The git tool", `"state":"open"`,
 			`"suggestion":{"by":"agent:test-bot","text":"We never spawn one.","disposition":"out-of-scope-because-no shell here"`)
-		o.run(2, "approve", "CVE-2099-1001")
+		wantText(t, o.run(2, "approve", "CVE-2099-1001").stderr, "agent:test-bot suggests a decision")
 		o.run(0, "decide", "CVE-2099-1001", "in")
 		a.refused("propose", proposal+"}", "already decided")
 	})

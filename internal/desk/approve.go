@@ -303,6 +303,9 @@ func nothingTo(verb string, c *cases.Case, log []cases.Event) error {
 		default:
 		}
 	}
+	if s := c.Suggestion; s != nil && !s.Disposition.IsZero() {
+		why = fmt.Sprintf(`%s suggests a decision, which "docket decide" records`, s.By)
+	}
 	return cases.Refuse("%s has nothing to %s: %s", c.Label(), verb, why)
 }
 
