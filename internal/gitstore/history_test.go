@@ -44,9 +44,9 @@ func same[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func logOf(t *testing.T, repo *Repo, revision string) []*Commit {
+func logOf(t *testing.T, repo *Repo) []*Commit {
 	t.Helper()
-	return must(repo.Log(t.Context(), []ID{must(repo.Resolve(t.Context(), revision))}, nil))
+	return must(repo.Log(t.Context(), []ID{must(repo.Resolve(t.Context(), "HEAD"))}, nil))
 }
 
 func packFile(git *gittest.Repo, extension string) string {
@@ -193,7 +193,7 @@ func TestRandomHistoriesReadAsInGit(t *testing.T) {
 
 func compareLog(t *testing.T, git *gittest.Repo, repo *Repo) {
 	var got strings.Builder
-	log := logOf(t, repo, "HEAD")
+	log := logOf(t, repo)
 	var listed, streamed []ID
 	for c, err := range repo.Ancestry(t.Context(), log[0].ID) {
 		streamed = append(streamed, must(c, err).ID)
@@ -223,7 +223,7 @@ func compareChanges(t *testing.T, git *gittest.Repo, repo *Repo, specs []string)
 	options := ChangeOptions{Filter: must(ParsePathspec(specs...)), Renames: true, Merges: true}
 	var got []string
 	var input strings.Builder
-	for _, set := range must(repo.Changes(t.Context(), logOf(t, repo, "HEAD"), options)) {
+	for _, set := range must(repo.Changes(t.Context(), logOf(t, repo), options)) {
 		fmt.Fprintln(&input, strings.Trim(fmt.Sprint(append([]ID{set.Commit.ID}, set.Commit.Parents[:min(1, len(set.Commit.Parents))]...)), "[]"))
 		if len(set.Changes) > 0 {
 			got = append(got, set.Commit.ID.String())
@@ -247,7 +247,7 @@ func compareChanges(t *testing.T, git *gittest.Repo, repo *Repo, specs []string)
 }
 
 func compareContents(t *testing.T, git *gittest.Repo, repo *Repo) {
-	sets := must(repo.Changes(t.Context(), logOf(t, repo, "HEAD"), ChangeOptions{}))
+	sets := must(repo.Changes(t.Context(), logOf(t, repo), ChangeOptions{}))
 	var input strings.Builder
 	for _, set := range sets {
 		for _, c := range set.Changes {
@@ -284,7 +284,7 @@ func TestContentsSurviveEviction(t *testing.T) {
 	git := gittest.New(t)
 	git.AddAll(commits...)
 	repo := open(t, git.Dir)
-	sets := must(repo.Changes(t.Context(), logOf(t, repo, "HEAD"), ChangeOptions{}))
+	sets := must(repo.Changes(t.Context(), logOf(t, repo), ChangeOptions{}))
 	results := must(MapEdits(t.Context(), repo, sets[:len(sets)-1], 0, func() func(Edit) bool {
 		i := len(commits)
 		return func(e Edit) bool {

@@ -159,7 +159,7 @@ func TestShallowClone(t *testing.T) {
 	git, _ := smallRepo(t)
 	repo := open(t, git.Clone("--depth=2").Dir)
 	var edges []bool
-	for _, c := range logOf(t, repo, "HEAD") {
+	for _, c := range logOf(t, repo) {
 		edges = append(edges, c.Shallow && len(c.Parents) == 0)
 	}
 	same(t, "edges", edges, []bool{false, true, true})
@@ -182,7 +182,7 @@ func TestTrees(t *testing.T) {
 	t.Parallel()
 	git, _ := smallRepo(t)
 	repo := open(t, git.Dir)
-	reader, tree := repo.NewReader(), logOf(t, repo, "HEAD")[0].Tree
+	reader, tree := repo.NewReader(), logOf(t, repo)[0].Tree
 	paths := func(entries []Entry) (paths []string) {
 		for _, e := range entries {
 			same(t, e.Path, must(reader.Lookup(tree, e.Path)).ID, e.ID)
@@ -242,7 +242,7 @@ func TestCancellation(t *testing.T) {
 	t.Parallel()
 	git, _ := smallRepo(t)
 	repo := open(t, git.Dir)
-	commits := logOf(t, repo, "HEAD")
+	commits := logOf(t, repo)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := repo.Log(ctx, []ID{commits[0].ID}, nil)

@@ -84,11 +84,11 @@ func randomStep(ctx context.Context, tx *ledger.Tx, random *rand.Rand) string {
 }
 
 func describe(ctx context.Context, r ledger.Reader, c *cases.Case) string {
-	text := fmt.Sprint(c.ID, c.Version, c.Severity, slices.Sorted(slices.Values(c.Names())))
+	parts := []string{fmt.Sprint(c.ID, c.Version, c.Severity, slices.Sorted(slices.Values(c.Names())))}
 	for _, record := range must(r.Records(ctx, c.ID)) {
-		text += " " + record.ID + "=" + record.Description
+		parts = append(parts, record.ID+"="+record.Description)
 	}
-	return text
+	return strings.Join(parts, " ")
 }
 
 func TestANameLeadsToOneCase(t *testing.T) {
