@@ -3,7 +3,6 @@ package claim_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -23,12 +22,7 @@ const invented = `int relay_parse_header(char *user_input) {
 }`
 
 // registers is output that a reporter pastes below real code.
-var registers = func() (dump string) {
-	for i := range 30 {
-		dump += fmt.Sprintf("\nregister_%d = 0x7ffff1f7ba00;", i)
-	}
-	return dump
-}()
+var registers = numbered("\nregister_%d = 0x7ffff1f7ba00;", 30)
 
 func TestVerdicts(t *testing.T) {
 	t.Parallel()
@@ -44,6 +38,11 @@ func TestVerdicts(t *testing.T) {
 			{`relay\_parse\_header() calls sprintf() here`, "calls sprintf"},
 			{"Steps:\n1. relay -v --max-size 1 https://a.test", "--max-size"},
 			{"Run `relay -v`.", "-v"},
+			{"| File | lib/parse.c |\n| Function | relay_parse_end |\n| Line | 313 |", "relay_parse_end() in lib/parse.c:313"},
+			{"## Affected file\n`parse.c`\n\n## Affected function\n\n`relay_parse_end()`", "relay_parse_end() in parse.c"},
+			{fenced("lib/parse.c:6:  memcpy(frame->name, input + 1, name_length);"), "memcpy"},
+			{fenced("// lib/parse.c, line 60\nmemcpy(frame->name, input + 1, name_length);"), "memcpy"},
+			{"lib/parse.c:313 comes after this:" + fenced("memcpy(frame->name, input + 1, name_length);"), "memcpy"},
 			{"Set RELAYOPT_TIMEOUT.", "RELAYOPT_TIMEOUT"},
 			{"Run `relay --no-verbose`.", "--no-verbose"},
 			{"Versions 2.0.0 through 2.1.0.", "2.0.0 to 2.1.0"},
@@ -86,6 +85,23 @@ func TestVerdicts(t *testing.T) {
 			{"In lib/parse.c:" + fenced("size_t name_length = input[0];\nstrcpy(frame->name, input);\nreturn SSL_pending(frame->tls);"), "size_t name_length"},
 			{"The PoC shows a crash at lib/parse.c:900, which should be fixed.", "lib/parse.c:900"},
 			{"Set RELAYOPT_UNSAFE_MODE.", "RELAYOPT_UNSAFE_MODE"},
+			{"Set RELAY_MODE_UNSAFE.", "RELAY_MODE_UNSAFE"},
+			{"The RELAY_MAX_RATIO limit defined in include/relay.h is ignored.", "RELAY_MAX_RATIO"},
+			{"`queueDrainAll()` overflows.", "queueDrainAll"},
+			{"See lib/parse.c.\n\nAffected function: `decode_chunk`", "decode_chunk"},
+			{"`decode_body()` in lib/getters.c", "decode_body"},
+			{"See codec-dns.c.", "codec-dns.c"},
+			{"#0 0x51 in decode_chunk parse.c:6\n#1 0x52 in relay_parse_end parse.c:313", "decode_chunk"},
+			{"The flaw is in lib/parse.c.\n\nThe name is copied with strcpy, with no check.", "strcpy"},
+			{"File: lib/parse.c\n\n## Line\n`strcat(frame->name, input);`", "strcat"},
+			{fenced("lib/parse.c:6:  strcpy(frame->name, input);"), "strcpy"},
+			{fenced("// lib/parse.c, line 250\nmemcpy(frame->name, input + 1, name_length);"), `"// lib/parse.c`},
+			{"In lib/parse.c:" + fenced("sprintf(frame->host, format, peer);"), "sprintf(frame"},
+			{"Vulnerable code, simplified:" + fenced(invented), "int relay_parse_header"},
+			{"See lib/parse.c.\n\n## Vulnerable code\nFor example, a peer sends a long name:" + fenced("strcpy(name, input);"), "strcpy"},
+			{"## Steps to reproduce\n1. Open lib/parse.c and find:" + fenced("strcpy(name, input);"), "strcpy"},
+			{"In lib/parse.c:" + fenced("int relay_parse_end(struct frame *frame) {\n  sprintf(label, text);\n}"), "int relay_parse_end"},
+			{"In lib/parse.c:" + fenced("int relay_parse_end(struct frame *frame) {\n  total = width * height;\n  return allocate(total);\n}"), "int relay_parse_end"},
 			{fenced("$ relay --max-size 1 \\\n  --skip-checks"), "--skip-checks"},
 			{"Run `relay --frobnicate`.", "--frobnicate"},
 			{"It is in relay 2.9.0.", "2.9.0"},
@@ -127,6 +143,15 @@ func TestVerdicts(t *testing.T) {
 			{"Going from 2.1.0 to 2.0.0 hides it.", "2.1.0 to 2.0.0"},
 			{"Set RELAYOPT_TIME_OUTS.", "RELAYOPT_TIME_OUTS"},
 			{"It is in relay 2.1.1-DEV.", "2.1.1"},
+			{"In lib/parse.c:" + fenced("sprintf(label, format, flags);"), "sprintf(label"},
+			{"In lib/parse.c:" + fenced("sprintf(dest, format, flags);"), "sprintf(dest"},
+			{"Set RELAY_BUILD_FOLDER.", "RELAY_BUILD_FOLDER"},
+			{"It uses libqueue.\n\nSo.\n\n`queueDrainAll()` overflows.", "queueDrainAll"},
+			{"The flaw is in lib/parse.c.\n\nThe label is copied with sprintf, with no check.", "sprintf"},
+			{"The flaw is in `relay_serve_one()`.\n\nIts buffer overflows in sprintf.", "sprintf"},
+			{"The flaw is in lib/parse.c.\n\nAn application then overflows its buffer with strcpy.", "strcpy"},
+			{"See lib/parse.c and frob/copy.c.\n\nThe name is copied with strcpy.", "strcpy"},
+			{"#0 0x51 in relay_parse_end lib/parse.c:313\n\nThe buffer overflows in strcpy.", "strcpy"},
 		},
 		"": {
 			{"Built with OpenSSL 9.9.9 for 127.0.0.1.", "9.9.9"},
@@ -139,6 +164,8 @@ func TestVerdicts(t *testing.T) {
 			{"In lib/parse.c:" + fenced("  (gdb) p left_over\n  $1 = 268435455;\n  $2 = {left_over = 0};"), "gdb"},
 			{"A fix:" + fenced(invented), "int relay_parse_header"},
 			{"Simplified:" + fenced(invented), "int relay_parse_header"},
+			{"The loop in lib/parse.c is equivalent to:" + fenced("strcpy(name, input);"), "strcpy"},
+			{"From lib/parse.c, simplified:" + fenced("int relay_parse_end(void) {\n  total = width * height;\n  return allocate(total);\n}"), "int relay_parse_end"},
 		},
 	} {
 		for _, test := range tests {

@@ -50,7 +50,7 @@ func (c *checker) checkAbsentFile(m mention.Mention) verdict {
 	switch {
 	case c.isGenerated(rest):
 		return say(cases.ClaimUncheckable, "never committed, but a build may make it")
-	case !inTree && (!bare || !c.houseStyle().owns(m.Name)), !isShippedCode(rest), c.looksForeign(m, rest):
+	case !inTree && (!bare || !c.houseStyle().owns(m.Name) && !c.joinsSeries(rest)), !isShippedCode(rest), c.looksForeign(m, rest):
 		return say(cases.ClaimUncheckable, "never in this repository; it may be another project's or the reporter's")
 	}
 	return c.refute(m, "no commit ever had a file of this name")
@@ -62,6 +62,19 @@ func (c *checker) inOurFolders(cited string) bool {
 	return folder != "." && slices.ContainsFunc(c.list(c.subjects[0].Tree).entries, func(entry gitstore.Entry) bool {
 		return strings.HasSuffix(entry.Path, kind) && (path.Dir(entry.Path) == folder || strings.Count(folder, "/") > 1 && strings.HasSuffix(path.Dir(entry.Path), "/"+folder))
 	})
+}
+
+// joinsSeries reports whether a file's name starts and ends as many of ours do,
+// as in print-*.c.
+func (c *checker) joinsSeries(name string) bool {
+	const many = 10
+	start, n := name[:strings.IndexAny(name, "-_")+1], 0
+	for _, entry := range c.list(c.subjects[0].Tree).shipped.entries {
+		if strings.HasPrefix(path.Base(entry.Path), start) && path.Ext(entry.Path) == path.Ext(name) {
+			n++
+		}
+	}
+	return start != "" && n >= many
 }
 
 // isGenerated reports whether the tree has a template for a file, or speaks of it.

@@ -1,6 +1,7 @@
 package claim_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -64,6 +65,15 @@ type project struct {
 	flawed, earlierFix, laterFix string
 }
 
+// numbered repeats a format for the numbers below n.
+func numbered(format string, n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
 func year(y int) time.Time { return time.Date(y, time.March, 1, 0, 0, 0, 0, time.UTC) }
 
 func newProject(t *testing.T) *project {
@@ -71,6 +81,10 @@ func newProject(t *testing.T) *project {
 	const copyName = "  memcpy(frame->name, input + 1, name_length);\n"
 	first := strings.Replace(parser, "size_t name_length = input[0]", "int name_length = *input", 1)
 	p := &project{Repo: gittest.New(t)}
+	codecs := gittest.Files{}
+	for name := range strings.FieldsSeq(numbered("lib/codec-%d.c ", 10)) {
+		codecs[name] = "int codec;\n"
+	}
 	ids := p.AddAll(
 		gittest.Commit{When: year(2010), Message: "Start", Files: gittest.Files{
 			"lib/header.c":    strings.Replace(first, copyName, "\n", 1),
@@ -79,10 +93,11 @@ func newProject(t *testing.T) *project {
 			"lib/config.h.in": "#undef HAVE_TLS\n",
 			"lib/getters.c":   "#define GETTER(x) int relay_get_##x(void) { return x; }\nGETTER(port)\n",
 			"lib/hooks.c":     "HOOK(init)\nTABLE(id, int)\nvoid relay_hook_start(void)\n{\n}\n",
-			"include/relay.h": "#define RELAYOPT_TIMEOUT 1\n#define RELAYOPT_MAX_SIZE 2\n#define RELAYOPT_PROXY 3\n",
+			"include/relay.h": "#define RELAYOPT_TIMEOUT 1\n#define RELAYOPT_MAX_SIZE 2\n#define RELAYOPT_PROXY 3\n" + numbered("#define RELAY_MODE_%d\n", 5),
+			"lib/queue.c":     numbered("void queueStep%d(void)\n{\n}\n", 5) + numbered("void relay_step%d(void)\n{\n}\n", 40),
 			"src/tool_main.c": "char *options[] = {\"max-size\", \"verbose\"};\n",
 			"src/tool_help.c": "char *help = \"-v, --verbose\";\n",
-			"lib/serve.c":     "int read_flags(char *a)\n{\n}\nvoid relay_serve_one(void)\n{\n  relay_parse_end(0);\n}\n",
+			"lib/serve.c":     "int read_flags(char *a)\n{\n}\nvoid relay_serve_one(void)\n{\n  relay_parse_end(relay_parse_header(0));\n}\n",
 			"examples/echo.c": "void echo_line(void)\n{\n}\n",
 			"SECURITY.md":     policy, "threat-model.md": threatModel,
 		}},
@@ -90,6 +105,7 @@ func newProject(t *testing.T) *project {
 			"lib/session.c": "void relay_session_open(char *a)\n{\n  a[0] = 0;\n}\nvoid relay_session_reset(void)\n{\n}\n",
 			"lib/hooks.c":   "HOOK(init)\nTABLE(id, int)\nHOOK(start)\n",
 		}},
+		gittest.Commit{When: year(2012), Message: "Add codecs", Files: codecs},
 		gittest.Commit{When: year(2019), Message: "Keep the name", Files: gittest.Files{"lib/header.c": first}},
 		gittest.Commit{When: year(2020), Message: "Read the length unsigned\n\nCVE-2020-1234", Files: gittest.Files{"lib/header.c": parser}},
 		gittest.Commit{When: year(2021), Message: "Rename", Rename: map[string]string{"lib/header.c": "lib/parse.c"}, Files: gittest.Files{
@@ -100,10 +116,10 @@ func newProject(t *testing.T) *project {
 			"lib/quic.c":  "void relay_quic_open(void)\n{\n}\n",
 		}},
 	)
-	for tag, i := range map[string]int{"relay-1_0_0": 0, "relay-2_0_0": 3, "relay-2_1_0": 4, "relay-2_2_0": 5} {
+	for tag, i := range map[string]int{"relay-1_0_0": 0, "relay-2_0_0": 4, "relay-2_1_0": 5, "relay-2_2_0": 6} {
 		p.Tag(tag, ids[i])
 	}
-	p.flawed, p.earlierFix, p.laterFix = ids[2], ids[3], ids[5]
+	p.flawed, p.earlierFix, p.laterFix = ids[3], ids[4], ids[6]
 	p.store = open(t, p.Dir)
 	return p
 }

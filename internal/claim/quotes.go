@@ -1,7 +1,6 @@
 package claim
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -81,22 +80,18 @@ func namesIn(code []byte, names []string) (n int) {
 	return n
 }
 
+// A quote is found if it mostly matches, and may be a retelling if it partly does.
+// Both are percentages of its lines.
+const mostly, partly = 60, 30
+
 func (c *checker) checkQuote(m mention.Mention) verdict {
-	const mostly, partly = 60, 30
 	where := c.likelyFiles(m)
 	s, ok := c.search(c.subjects[:1], c.matching(m.Path), quoted(m, mostly))
 	if !ok {
 		s, ok = c.search(c.subjects, where, quoted(m, mostly))
 	}
 	if ok {
-		found, _ := matchQuote(s.file, m.Quote)
-		if cited := c.matching(m.Path)(s.at.Tree); len(cited) > 0 && !slices.Contains(cited, s.file.path) {
-			return s.say(cases.ClaimMoved, "the code is at %s in %s", s, s.at.name)
-		}
-		if v, ok := c.checkQuotedCalls(m, s); ok {
-			return v
-		}
-		return s.say(cases.ClaimConfirmed, "%d of %s match %s in %s", found, english.Plural(len(m.Quote), "line", ""), describe(s), s.at.name)
+		return c.checkMatchedQuote(m, s)
 	}
 	if !m.Firm {
 		return verdict{}
@@ -106,16 +101,69 @@ func (c *checker) checkQuote(m mention.Mention) verdict {
 		m.Firm = false
 		return c.elsewhen(m, s)
 	}
-	if s, ok := c.search(c.subjects, where, quoted(m, partly)); ok {
-		if cited, ok := c.search(c.subjects, c.matching(m.Path), anyFile); ok && !c.isOthersCode(m) && !c.aboutOthers(m) {
-			if v, ok := c.checkQuotedCalls(m, cited); ok {
-				return v
-			}
-		}
-		found, _ := matchQuote(s.file, m.Quote)
-		return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, english.Plural(len(m.Quote), "line", ""), s)
+	if m.Shortened {
+		return c.checkShortenedQuote(m)
 	}
-	return c.checkUnmatchedQuote(m, paths)
+	s, ok = c.search(c.subjects, where, quoted(m, partly))
+	if !ok {
+		return c.checkUnmatchedQuote(m, paths)
+	}
+	found, _ := matchQuote(s.file, m.Quote)
+	// A function's head is public, and says nothing for the body below it.
+	if _, function, ok := c.homeOfQuote(m); ok && function != "" && found == 1 && strings.Contains(m.Quote[0], function) && s.file.find(m.Quote[0], 1) > 0 {
+		return c.checkUnmatchedQuote(m, paths)
+	}
+	if cited, ok := c.search(c.subjects, c.matching(m.Path), anyFile); ok && !c.isOthersCode(m) && !c.aboutOthers(m) {
+		if v, ok := c.checkQuotedCalls(m, cited, ""); ok {
+			return v
+		}
+	}
+	return s.say(cases.ClaimUncheckable, "only %d of %s match %s; it may be shortened or reworded", found, english.Plural(len(m.Quote), "line", ""), s)
+}
+
+// checkMatchedQuote checks what else is said of a quote that stands at a spot.
+func (c *checker) checkMatchedQuote(m mention.Mention, s spot) verdict {
+	cited := c.matching(m.Path)(s.at.Tree)
+	if len(cited) > 0 && !slices.Contains(cited, s.file.path) {
+		return s.say(cases.ClaimMoved, "the code is at %s in %s", s, s.at.name)
+	}
+	if v, ok := c.checkQuotedCalls(m, s, ""); ok {
+		return v
+	}
+	if m.Firm && m.Line > 0 && len(cited) > 0 && isExact(m, s.file) && !c.lately(s.file.path, quotedNearLine(m)) {
+		return c.refute(m, "the code is at %s in %s, and far from line %d in every release near it", s, s.at.name, m.Line).beside(s)
+	}
+	found, _ := matchQuote(s.file, m.Quote)
+	return s.say(cases.ClaimConfirmed, "%d of %s match %s in %s", found, english.Plural(len(m.Quote), "line", ""), describe(s), s.at.name)
+}
+
+// quotedNearLine probes for any line of a quote that is not far from the cited
+// line, or from the function around it.
+func quotedNearLine(m mention.Mention) probe {
+	return func(f *file) (spot, bool) {
+		within := func(first, last int) bool {
+			return first <= len(f.allLines()) && slices.ContainsFunc(m.Quote, func(line string) bool {
+				n := f.find(line, first)
+				return n > 0 && n <= last
+			})
+		}
+		if within(m.Line-farLines, max(m.Line, m.Last)+farLines) {
+			return spot{}, true
+		}
+		function, ok := symbols.Enclosing(f.allFunctions(), m.Line)
+		return spot{}, ok && within(function.Start, function.End)
+	}
+}
+
+// checkShortenedQuote checks a quote that need not match, and so is a claim only
+// if it adds a call.
+func (c *checker) checkShortenedQuote(m mention.Mention) verdict {
+	if home, _, ok := c.homeOfQuote(m); ok {
+		// It may have the code of helpers folded in, so the whole file counts.
+		v, _ := c.checkQuotedCalls(m, home, "")
+		return v
+	}
+	return verdict{}
 }
 
 // checkUnmatchedQuote checks a quote that the subject does not hold. It is wrong
@@ -127,6 +175,9 @@ func (c *checker) checkUnmatchedQuote(m mention.Mention, likely []string) verdic
 		if invented := c.inventedFunction(m); invented != "" {
 			return c.refute(m, "given as the vulnerable code, but no commit ever held %s()", invented)
 		}
+		if v, ok := c.checkStrayQuote(m); ok {
+			return v
+		}
 		return say(cases.ClaimUncheckable, "matches no code in %s; it may be the reporter's own or another project's", c.subjects[0].name)
 	}
 	traces := c.everCalled(home.file.path)
@@ -136,10 +187,10 @@ func (c *checker) checkUnmatchedQuote(m mention.Mention, likely []string) verdic
 		}
 	}
 	others := slices.Concat(c.nearby, c.otherRevisions())
-	if s, ok := c.search(others, pathsOf(traces), quoted(m, 60)); ok {
+	if s, ok := c.search(others, pathsOf(traces), quoted(m, mostly)); ok {
 		return c.elsewhen(m, s)
 	}
-	if v, ok := c.checkQuotedCalls(m, home); ok {
+	if v, ok := c.checkQuotedCalls(m, home, name); ok {
 		return v
 	}
 	resembling := resemblance(m, name)
@@ -156,28 +207,17 @@ func (c *checker) checkUnmatchedQuote(m mention.Mention, likely []string) verdic
 	return c.refute(m, "%s has nothing like this, in %s or in any release", home.file.path, home.at.name).beside(home)
 }
 
-// checkQuotedCalls contradicts a quote that puts strcpy or the like in a file
-// that does not call it. A retelling drops and renames things, but adds no such call.
-func (c *checker) checkQuotedCalls(m mention.Mention, home spot) (verdict, bool) {
-	if !m.Firm || m.Path == "" && !m.Accused || !isExact(m, home.file) {
+// checkStrayQuote checks the calls in "the vulnerable code" against the only file
+// that the report has cited.
+func (c *checker) checkStrayQuote(m mention.Mention) (verdict, bool) {
+	if !m.Accused || m.Path != "" || c.reachesOutside() || c.isOthersCode(m) {
 		return verdict{}, false
 	}
-	for _, name := range m.QuotedNames() {
-		calls := func(f *file) (spot, bool) { return spot{}, bytes.Contains(bytes.ToLower(f.data), []byte(name)) }
-		if !ident.Among(name, mention.UnboundedCalls) || !strings.Contains(m.Code, name+"(") {
-			continue
-		}
-		if _, ok := calls(home.file); ok {
-			continue
-		}
-		recent := slices.DeleteFunc(c.otherRevisions(), func(r revision) bool {
-			return c.subjects[0].date().Sub(r.date()) > staleAfter && (c.oldestNamed.IsZero() || c.longGone(r.date()))
-		})
-		if _, ok := c.search(slices.Concat(c.subjects, c.nearby, recent), pathsOf(c.everCalled(home.file.path)), calls); !ok {
-			return c.refute(m, "%s does not call %s(), in %s or in any release near it", home.file.path, name, home.at.name).beside(home), true
-		}
+	home, ok := c.search(c.subjects, c.matching(m.Beside), shipped(anyFile))
+	if !ok || symbols.LanguageOf(home.file.path) != symbols.C {
+		return verdict{}, false
 	}
-	return verdict{}, false
+	return c.checkQuotedCalls(m, home, "")
 }
 
 // inventedFunction returns a function that a quote of "the vulnerable code"
@@ -213,7 +253,7 @@ func (c *checker) homeOfQuote(m mention.Mention) (home spot, function string, ok
 		}
 		// The reporter's callbacks have everyday names, which ours may share.
 		s, ok := c.home(defined.Name)
-		if ok && (cited && s.file == file.file || c.houseStyle().owns(defined.Name)) {
+		if ok && (cited && s.file == file.file || c.houseStyle().owns(defined.Name) || m.Accused && c.houseStyle().hasModule(defined.Name) && !c.aboutOthers(m)) {
 			return s, defined.Name, true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"iter"
 	"strings"
+	"unicode"
 )
 
 // A Key stands for a name in all its spellings: it is the FNV-1a hash of the
@@ -114,15 +115,22 @@ func LineWith(text []byte, name string) int {
 	return 0
 }
 
-// Prefix returns the part of a name before its first underscore, in lower
-// case, or "" if it has none.
-func Prefix(name string) string {
-	prefix, _, ok := strings.Cut(strings.TrimLeft(name, "_"), "_")
-	if !ok {
-		return ""
+// Head returns the first word of a name as it is written, with the underscore
+// after it: "xml_" of xml_parse, and "xml" of xmlParse. It is "" for a name of one
+// word, and for one such as ParseXML, whose first word marks nothing.
+func Head(name string) string {
+	word := strings.TrimLeft(name, "_")
+	if i := strings.IndexByte(word, '_'); i >= 0 {
+		return name[:len(name)-len(word)+i+1]
 	}
-	return strings.ToLower(prefix)
+	if i := strings.IndexFunc(word, unicode.IsUpper); i > 0 {
+		return name[:len(name)-len(word)+i]
+	}
+	return ""
 }
+
+// Prefix returns the [Head] of a name in lower case, without underscores.
+func Prefix(name string) string { return strings.ToLower(strings.Trim(Head(name), "_")) }
 
 // IsSlip reports whether typed may be a slip for name: the same but for a
 // few letters, or its beginning.

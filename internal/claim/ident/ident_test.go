@@ -48,3 +48,12 @@ func TestAmongTakesWholeEntries(t *testing.T) {
 		}
 	}
 }
+
+func TestHeadIsTheFirstWordAsWritten(t *testing.T) {
+	t.Parallel()
+	for name, want := range map[string]string{"xml_parse": "xml_", "xmlParse": "xml", "__xml_parse": "__xml_", "XML_PARSE": "XML_", "ParseXML": "", "parse": "", "": ""} {
+		if got := ident.Head(name); got != want {
+			t.Errorf("Head(%q) = %q, want %q", name, got, want)
+		}
+	}
+}

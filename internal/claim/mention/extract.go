@@ -1,7 +1,6 @@
 package mention
 
 import (
-	"cmp"
 	"iter"
 	"path"
 	"slices"
@@ -47,6 +46,9 @@ func Extract(text string) *Reading {
 	// Editors and mail programs put these in place of what was typed.
 	text = strings.NewReplacer("\r\n", "\n", "\u00a0", " ", "\u200b", "", `\_`, "_", "’", "'").Replace(text)
 	text = expressions().color.ReplaceAllString(text, "") // pasted from a terminal
+	// A fact in a table, or under a heading of its own, reads as one with a label.
+	text = expressions().labelRow.ReplaceAllString(text, "$1:$2")
+	text = expressions().labelHeading.ReplaceAllString(text, "$1: $2")
 	r.passages = split(text)
 	r.NamesHead = expressions().branchHead.MatchString(text)
 	r.NamesBinding = expressions().binding.MatchString(text)
@@ -77,6 +79,10 @@ func (r *Reading) add(m Mention) {
 	}
 	switch i, ok := r.seen[id]; {
 	case ok && m.Firm && (!r.Mentions[i].Firm || m.Beside != ""):
+		m.Accused = m.Accused || r.Mentions[i].Firm && r.Mentions[i].Accused
+		r.Mentions[i] = m
+	case ok && m.Firm && m.Accused && !r.Mentions[i].Accused:
+		m.Beside = r.Mentions[i].Beside
 		r.Mentions[i] = m
 	case ok:
 	case len(r.Mentions) >= MaxClaims:
@@ -126,66 +132,4 @@ func (r *Reading) dropImplied() {
 		return m.Kind == cases.NameClaim && m.Path == "" && functions[m.Name]
 	})
 	r.seen = nil
-}
-
-// readBlock reads code or output: whose it is, and what it quotes.
-func (r *Reading) readBlock(p passage) {
-	re, text := expressions(), p.text()
-	r.readVersions(text, false)
-	commands := r.readCommands(p.lines, !re.remedy.MatchString(p.heading) && !re.proposal.MatchString(p.leadIn()))
-	cited := attribution(p)
-	accused := re.accusation.MatchString(p.lead) || re.accusation.MatchString(p.heading) && cited.Path != ""
-	patch := ident.Among(p.language, "diff patch") || strings.Contains(text, "\n+++ ") || strings.Contains(text, "\n@@ ") || strings.HasPrefix(text, "@@ ")
-	proposed := patch || re.remedy.MatchString(p.heading) || re.remedy.MatchString(p.lead) || re.proposal.MatchString(p.leadIn()) || re.remedy.MatchString(p.lines[0])
-	runnable := commands || re.program.MatchString(text) || ident.Among(p.language, "sh bash shell console zsh powershell http")
-	own := runnable || re.reproduction.MatchString(p.leadIn()) || re.reproduction.MatchString(p.heading) && !accused
-	r.hasProgram = r.hasProgram || runnable && !patch
-
-	ours := (cited.Path != "" || accused) && !proposed && !own
-	if !ours {
-		r.noteOwnNames(text, proposed)
-	}
-	if cited.Kind != "" {
-		cited.Firm = ours
-		r.add(cited)
-	}
-	if quote := tellingLines(p.lines, patch); len(quote) > 0 && !runnable && strings.ContainsAny(text, ";{=(") {
-		exact := !re.paraphrase.MatchString(p.lead) && !re.paraphrase.MatchString(text)
-		r.add(Mention{
-			Kind: cases.QuoteClaim, Path: cited.Path, Quote: quote, Code: text[:min(len(text), maxQuoteSize)],
-			Firm: exact && !proposed && !own, Accused: accused, Projects: projectsIn(p.lead),
-		})
-	}
-}
-
-func (r *Reading) noteOwnNames(code string, proposed bool) {
-	for _, word := range ident.All([]byte(code)) {
-		r.Written[ident.KeyOf(word)] = true
-		if proposed {
-			r.Coined[ident.KeyOf(word)] = true
-		}
-	}
-	for _, match := range expressions().definition.FindAllStringSubmatch(code, -1) {
-		r.Coined[ident.KeyOf(cmp.Or(match[1:]...))] = true
-	}
-}
-
-// attribution returns the file that a block is said to come from: in a comment
-// at its top, or else as the only one in the prose before it. The latter has no
-// kind, since it was claimed there already.
-func attribution(p passage) Mention {
-	top := strings.TrimSpace(p.lines[0])
-	if !strings.HasPrefix(top, "//") && !strings.HasPrefix(top, "/*") && !strings.HasPrefix(top, "# ") {
-		top = ""
-	}
-	for _, text := range []string{top, p.lead} {
-		files := slices.DeleteFunc(references(text), func(ref reference) bool { return ref.Path == "" })
-		if len(files) > 0 && !slices.ContainsFunc(files, func(ref reference) bool { return ref.Path != files[0].Path }) {
-			if m := files[0].Mention; text == top {
-				return m
-			}
-			return Mention{Path: files[0].Path}
-		}
-	}
-	return Mention{}
 }

@@ -39,11 +39,13 @@ type Mention struct {
 	Projects []string
 	// Sentence is the prose that it stands in.
 	Sentence string
-	// Beside is the one file that a function's sentence cites, if it is not
-	// plainly said to be in it.
+	// Beside is the one file that a function's sentence cites, or that the report
+	// cites above a quote, if it is not plainly said to be in it.
 	Beside string
-	// Accused is set for a quote that is given as the vulnerable code.
+	// Accused is set for a quote or a function that is given as the vulnerable code.
 	Accused bool
+	// Shortened is set for a quote that the report calls simplified.
+	Shortened bool
 	// Firm is set if the report states it as a fact about the present code.
 	Firm bool
 	// Member is set for a name that was written after its class or package.

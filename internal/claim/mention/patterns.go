@@ -2,17 +2,20 @@ package mention
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 )
 
 // patterns are the expressions that read a report. They all run in linear time.
 type patterns struct {
 	// Layout.
-	color, fence, heading, label, listItem, codeLine, numbering, definition *regexp.Regexp
+	color, fence, heading, label, listItem, codeLine, numbering, definition, labelRow, labelHeading, grepLine *regexp.Regexp
 	// What a heading or a lead-in says of the text below it.
-	remedy, section, proposal, reproduction, paraphrase, accusation, program *regexp.Regexp
+	remedy, section, proposal, reproduction, paraphrase, shortening, accusation, inspection, program *regexp.Regexp
 	// Prose.
 	reference, link, sentenceEnd, hedge, nearHedge, boast, denial, usage, handover *regexp.Regexp
+	// Words that lay the flaw in a function, or in a call.
+	blame, danger, arguments, outsider *regexp.Regexp
 	// Signs that code is someone else's.
 	otherProject, possessive, binding, elsewhere *regexp.Regexp
 	// The words between two references that tie them together.
@@ -39,21 +42,26 @@ const (
 var expressions = sync.OnceValue(func() *patterns {
 	re := regexp.MustCompile
 	return &patterns{
-		color:      re(`\x1b\[[0-9;]*[mK]`),
-		fence:      re("^[ \t]*(?:(?:[-*]|\\d+\\.) +)?(`{3,}|~{3,})[ \t]*([^`\\s]*)[^`]*$"),
-		heading:    re(`^(?:#{1,6} +\S.*|#{2,6}\w.*|\*\*[^*` + "`" + `]{2,60}\*\*:?|[A-Z][A-Za-z ()/-]{2,40}:)\s*$`),
-		label:      re(`(?i)^[\s*>-]*(?:\w+ )?(?:file|function|method|lines?|location|component)(?: \w+|\(s\))?[\s*]*:`),
-		listItem:   re(`^\s*(?:[-*+|]|\d+[.)])\s`),
-		codeLine:   re(`^\s*(?:#include\s*[<"]|#define |#!/|diff --git |@@ -\d|\+\+\+ \S|\$ \S|[{}]\s*$|def \w+\(.*:$|import [\w.]+$|from [\w.]+ import )|(?:[)\]+]|= *\S+|^\s*(?:\S+ ){0,2}\S+);\s*(?:/[/*].*)?$|\)\s*\{\s*$`),
-		numbering:  re(`^\s*(?:[-=]*>\s*)?L?\d+(?:\s*[:|]|\s)`),
-		definition: re(`(?m)(?:^\s*#\s*define\s+|[$]\{?|\b(?:def|class|func|fn|function|struct|void|int|char|long|size_t|static|bool|let|var|const|export)[\s*]+)(\w+)|(\w+)(?:\s*:?=[^=]|\([^()\n]*\)\s*\{)|^\s*(?:\w+[ *]+)+(\w+)\s*[(;\[]`),
+		color:        re(`\x1b\[[0-9;]*[mK]`),
+		fence:        re("^[ \t]*(?:(?:[-*]|\\d+\\.) +)?(`{3,}|~{3,})[ \t]*([^`\\s]*)[^`]*$"),
+		heading:      re(`^(?:#{1,6} +\S.*|#{2,6}\w.*|\*\*[^*` + "`" + `]{2,60}\*\*:?|[A-Z][A-Za-z ()/-]{2,40}:)\s*$`),
+		label:        re(`(?i)^[\s*>-]*(?:\w+ )?(?:file|function|method|lines?|location|component)(?: \w+|\(s\))?[\s*]*:`),
+		labelRow:     re(`(?im)^\|[ *]*((?:\w+ )?(?:file|function|method|lines?|location))[ *:]*\|([^|\n]*)\| *$`),
+		labelHeading: re(`(?im)^#{1,6} +((?:\w+ )?(?:file|function|method|lines?|location)):? *\n\s*(` + "`?" + `[\w./:()-]+` + "`?" + `) *$`),
+		grepLine:     re(`^\s*(` + pathRun + `\.(?:` + extensions + `)):(\d{1,7}):\s*([^:]*;)\s*$`),
+		listItem:     re(`^\s*(?:[-*+|]|\d+[.)])\s`),
+		codeLine:     re(`^\s*(?:#include\s*[<"]|#define |#!/|diff --git |@@ -\d|\+\+\+ \S|\$ \S|[{}]\s*$|def \w+\(.*:$|import [\w.]+$|from [\w.]+ import )|(?:[)\]+]|= *\S+|^\s*(?:\S+ ){0,2}\S+);\s*(?:/[/*].*)?$|\)\s*\{\s*$`),
+		numbering:    re(`^\s*(?:[-=]*>\s*)?L?\d+(?:\s*[:|]|\s)`),
+		definition:   re(`(?m)(?:^\s*#\s*define\s+|[$]\{?|\b(?:def|class|func|fn|function|struct|void|int|char|long|size_t|static|bool|let|var|const|export)[\s*]+)(\w+)|(\w+)(?:\s*:?=[^=]|\([^()\n]*\)\s*\{)|^\s*(?:\w+[ *]+)+(\w+)\s*[(;\[]`),
 
 		remedy:       re(`(?i)\b(?:` + remedies + `)\b`),
 		section:      re(`(?i)\b(?:impact|references?|steps|summary|description|details|affected|vulnerable|concept|poc)\b`),
 		proposal:     re(`(?i)\b(?:` + remedies + `|replace\w*|instead|should|correct(?:ed)?|safer|instrument\w*|add(?:ed|ing)?|modif\w+|change[d]?|rewrit\w+)\b|\bafter\W*$`),
 		reproduction: re(`(?i)\b(?:poc|proof.of.concept|repro\w*|exploit|harness|test ?(?:case|program|code|script)|script|attached|save|compile|create|demo\w*|example|output|run|my|our (?:code|app|client|server|program|service)|application|client code)\b`),
-		paraphrase:   re(`(?i)simplif|pseudo|roughly|conceptual|paraphras|abridg|essentially|effectively|equivalent|something like|illustrat|sketch|condensed|summari[sz]ed|decompil|expands|in effect|boils down|amounts to`),
-		accusation:   re(`(?i)\b(?:vulnerable|affected|problematic|offending|flawed|buggy|relevant|original|current) (?:source )?(?:code|function|lines?|snippet|section|implementation)|root cause|code location`),
+		paraphrase:   re(`(?i)pseudo|roughly|conceptual|paraphras|essentially|effectively|equivalent|something like|illustrat|sketch|summari[sz]ed|decompil|expands|in effect|boils down|amounts to`),
+		shortening:   re(`(?i)simplif|abridg|condensed`),
+		inspection:   re(`(?i)\b(?:inspect|examine|review|locate|look at|navigate to|go to|open)\b`),
+		accusation:   re(`(?i)\b(?:vulnerable|affected|problematic|offending|flawed|buggy|relevant|original|current|unsafe|insecure) (?:source )?(?:code|function|lines?|snippet|section|implementation|call)|root cause|code location`),
 		program:      re(`(?m)\bmain\s*\(|^\s*#include\s*<|^#!|LLVMFuzzer|^\s*(?:import|from) [\w.]+|^package main|^\s*(?:\((?:gdb|lldb)\) |gdb-peda\$|pwndbg>|gef➤)|<\?php`),
 
 		reference: re(`(?P<link>https?://[^\s<>()\[\]"'` + "`" + `]+)` +
@@ -69,16 +77,20 @@ var expressions = sync.OnceValue(func() *patterns {
 		possessive:   re(`(\w+)'s\W*$`),
 		usage:        re(`(?i)\b(?:us(?:es|ed|e of|age|ing)|calls?|invokes|relies on)\b`),
 		handover:     re(`(?i)\b(?:pass\w*|return\w*|later|then|callers?|callbacks?|app\w*|helpers?|which|that|would|if|when|not|never)\b`),
+		blame:        re(`(?i)\b(?:(?:affected|vulnerable) (?:function|method)(?: is)?|(?:vulnerability|flaw|bug|overflow|free|injection|dereference)(?: \w+){0,2} (?:in|within)(?: the)?(?: function)?)\W*$`),
+		danger:       re(`(?i)\b(?:unsafe\w*|insecure\w*|dangerous|unchecked|unbounded|bounds?|overflow\w*|buffers?|cop(?:y|ies|ied)|(?:user|attacker).controlled)\b`),
+		arguments:    re(`\b(?:` + strings.ReplaceAll(UnboundedCalls, " ", "|") + `)\([^,\n]+,[^\n]+\);`),
+		outsider:     re(`(?i)\b(?:callers?|callbacks?|app(?:lication)?s?|programs?|users|consumers?|downstream|would|might|equivalent|essentially|effectively)\b`),
 		binding:      re(`(?i)\b(?:php|bindings?|py[a-z]+ module|[a-z]+[_-]sys)\b`),
 		denial:       re(`(?i)(?:\b(?:no|not|never|missing|lacks?|lack of|absence of|without|omits?|omitted|skips?|fails? to|forgets? to|rather than)|n't)(?: (?:a|an|any|the|to|of|call\w*|us\w+|invok\w+|check\w*|set\w*|correspond\w+|matching))*\W*$`),
 		otherProject: re(`(?i)\b(?:lib[a-z][a-z0-9]+|[a-z]+(?:ssl|tls)|ng[a-z]+\d|[a-z]+lib|glibc|musl|kernel|upstream|third.party|dependency|standard library|submodule|fork)\b`),
 		elsewhere:    re(`(?i)\b(?:pull request|PR|branch|local\w*|repo(?:sitory)?|hash of)\b`),
 
-		nameToFile: re(`^(?:(?:function|method|routine|handler|macro|call|callback) )?(?:, )?(?:(?:which )?is )?(?:(?:located|defined|found|implemented) )?(?:(?:in|of|at|from|within|inside|\( in|\(|@) (?:the )?(?:source )?(?:file )?|\n (?:\w+ )?(?:file|location) : )$`),
+		nameToFile: re(`^(?:(?:function|method|routine|handler|macro|call|callback|constant|limit|flag) )?(?:, )?(?:(?:which )?is )?(?:(?:located|defined|found|implemented) )?(?:(?:in|of|at|from|within|inside|\( in|\(|@) (?:the )?(?:source )?(?:file )?|\n (?:\w+ )?(?:file|location) : )$`),
 		fileToName: re(`^(?:: |: : |\( (?:in )?(?:function )?|s (?:function )?|(?:file )?(?:\) )?(?:, )?(?:specifically )?(?:in|within|inside) (?:the )?(?:function |method )?|(?:, )?(?:the )?(?:function|method) (?:: )?|\n (?:\w+ )?(?:function|method) : )$`),
 		toLine:     re(`^(?:function |file |method )?(?:[,(:\n] |\n (?:affected|vulnerable) )?(?:(?:at|on|in|around|near|approximately|approx|about) )*$`),
 		lineToFile: re(`^(?:of|in) (?:the )?(?:file )?$`),
-		calls:      re(`^(?:function |method )?(?:\) )?(?:, )?(?:which )?(?:then |directly |unsafely )?(?:calls|uses|invokes|(?:makes )?(?:a )?call to|copies (?:\w+ ){1,6}(?:with|using|via)) (?:the )?(?:unsafe |insecure |unbounded |dangerous )?(?:function )?$`),
+		calls:      re(`^(?:function |method )?(?:\) )?(?:, )?(?:which )?(?:then |directly |unsafely )?(?:calls|uses|invokes|(?:makes )?(?:a )?call to|(?:copies|builds|formats|concatenates|appends) (?:\w+ ){1,9}(?:with|using|via)) (?:the )?(?:unsafe |insecure |unbounded |dangerous )?(?:function )?$`),
 		calledIn:   re(`^(?:call |calls |function |usage )?(?:is )?(?:used |called )?(?:in|inside|within) (?:the )?(?:function )?$`),
 
 		version:      re(`(?:([A-Za-z][\w.+-]*?)[ /:=@*_` + "`" + `(-]{1,5})?(?:([Vv]ersions?|[Rr]eleases?)[ :*` + "`" + `]{1,5})?\b[vV]?(\d{1,4}(?:\.\d{1,4}){1,4})((?:\.[xX*]|[-+~]?[A-Za-z][\w-]*|-\d[\w-]*)?)`),

@@ -281,7 +281,7 @@ func call(caller, callee Mention) Mention {
 
 // placed returns the claim that a name is in a file.
 func placed(name, file Mention, sure bool) Mention {
-	file.Kind, file.Name, file.Member = name.Kind, name.Name, name.Member
+	file.Kind, file.Name, file.Member, file.Accused = name.Kind, name.Name, name.Member, name.Accused
 	file.Firm, file.Projects = file.Firm && name.Firm && sure, slices.Concat(file.Projects, name.Projects)
 	return file
 }

@@ -22,14 +22,28 @@ func (p *paragraph) weigh(factual bool, projects []string) {
 			if hedge := re.nearHedge.FindStringIndex(sentence); hedge != nil {
 				firmUntil = start + hedge[0]
 			}
+			var judged, blamed bool
 			for ; next < len(p.refs) && p.refs[next].start < end[1]; next++ {
 				ref := &p.refs[next]
 				ref.nth, ref.Sentence, ref.Projects = nth, sentence, projects
 				ref.weigh(firm && ref.end+hedgeReach <= firmUntil, tail(p.text[:ref.start], 40))
+				if ref.isUnboundedCall() {
+					if !judged {
+						blamed, judged = blamesCall(sentence), true
+					}
+					ref.Accused = blamed
+				}
 			}
 		}
 		start = end[1]
 	}
+}
+
+// blamesCall reports whether a sentence that names strcpy or the like gives it
+// as the project's flaw, and not as what a program might do with its output.
+func blamesCall(sentence string) bool {
+	re := expressions()
+	return (re.danger.MatchString(sentence) || re.arguments.MatchString(sentence)) && !re.outsider.MatchString(sentence)
 }
 
 // hedgeReach is how far back a word such as "custom" or "like" casts doubt.
@@ -41,6 +55,7 @@ func (ref *reference) weigh(firm bool, before string) {
 	// A name that ends in a wildcard stands for a family.
 	partial := strings.HasSuffix(ref.Name, "_") || strings.HasSuffix(strings.ToLower(ref.Name), "xx")
 	ref.Firm = firm && !partial && !re.denial.MatchString(before)
+	ref.Accused = ref.isOwnFunction() && re.blame.MatchString(before)
 	if !strings.Contains(before, "'s") {
 		return
 	}
