@@ -145,6 +145,7 @@ func TestVerdicts(t *testing.T) {
 			{"It is in relay 2.1.1-DEV.", "2.1.1"},
 			{"In lib/parse.c:" + fenced("sprintf(label, format, flags);"), "sprintf(label"},
 			{"In lib/parse.c:" + fenced("sprintf(dest, format, flags);"), "sprintf(dest"},
+			{"When strcat is called with a long name, lib/parse.c overflows.", "strcat"},
 			{"Set RELAY_BUILD_FOLDER.", "RELAY_BUILD_FOLDER"},
 			{"It uses libqueue.\n\nSo.\n\n`queueDrainAll()` overflows.", "queueDrainAll"},
 			{"The flaw is in lib/parse.c.\n\nThe label is copied with sprintf, with no check.", "sprintf"},

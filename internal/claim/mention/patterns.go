@@ -80,7 +80,7 @@ var expressions = sync.OnceValue(func() *patterns {
 		blame:        re(`(?i)\b(?:(?:affected|vulnerable) (?:function|method)(?: is)?|(?:vulnerability|flaw|bug|overflow|free|injection|dereference)(?: \w+){0,2} (?:in|within)(?: the)?(?: function)?)\W*$`),
 		danger:       re(`(?i)\b(?:unsafe\w*|insecure\w*|dangerous|unchecked|unbounded|bounds?|overflow\w*|buffers?|cop(?:y|ies|ied)|(?:user|attacker).controlled)\b`),
 		arguments:    re(`\b(?:` + strings.ReplaceAll(UnboundedCalls, " ", "|") + `)\([^,\n]+,[^\n]+\);`),
-		outsider:     re(`(?i)\b(?:callers?|callbacks?|app(?:lication)?s?|programs?|users|consumers?|downstream|would|might|equivalent|essentially|effectively)\b`),
+		outsider:     re(`(?i)\b(?:callers?|callbacks?|app(?:lication)?s?|programs?|users|consumers?|downstream|called with|when calling|would|might|equivalent|essentially|effectively)\b`),
 		binding:      re(`(?i)\b(?:php|bindings?|py[a-z]+ module|[a-z]+[_-]sys)\b`),
 		denial:       re(`(?i)(?:\b(?:no|not|never|missing|lacks?|lack of|absence of|without|omits?|omitted|skips?|fails? to|forgets? to|rather than)|n't)(?: (?:a|an|any|the|to|of|call\w*|us\w+|invok\w+|check\w*|set\w*|correspond\w+|matching))*\W*$`),
 		otherProject: re(`(?i)\b(?:lib[a-z][a-z0-9]+|[a-z]+(?:ssl|tls)|ng[a-z]+\d|[a-z]+lib|glibc|musl|kernel|upstream|third.party|dependency|standard library|submodule|fork)\b`),
