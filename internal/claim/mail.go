@@ -35,6 +35,9 @@ func parseMail(data []byte) (Report, error) {
 	if err != nil {
 		return Report{}, fmt.Errorf("it is not a mail message (name it .txt if it is plain text): %w", err)
 	}
+	if !bytes.Contains(data, []byte("\n\n")) && !bytes.Contains(data, []byte("\n\r\n")) {
+		return Report{}, errors.New("the message is cut short: no empty line ends its headers")
+	}
 	report := Report{
 		Title:     decodeHeader(message.Header.Get("Subject")),
 		Sender:    decodeHeader(message.Header.Get("From")),
@@ -44,6 +47,9 @@ func parseMail(data []byte) (Report, error) {
 		report.Date = date.UTC()
 	}
 	report.Body, err = report.readPart(textproto.MIMEHeader(message.Header), message.Body, 0)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the message is cut short: save it again, whole")
+	}
 	return report, err
 }
 
@@ -73,6 +79,7 @@ func (r *Report) readPart(header textproto.MIMEHeader, body io.Reader, depth int
 	name := decodeHeader(cmp.Or(disposition["filename"], params["name"]))
 	switch {
 	case strings.HasPrefix(kind, "multipart/"):
+		body = &enclosed{source: body, closing: []byte("--" + params["boundary"] + "--")}
 		return r.readParts(multipart.NewReader(body, params["boundary"]), kind == "multipart/alternative", depth)
 	case kind == "message/rfc822":
 		inner, err := mail.ReadMessage(body)
@@ -102,6 +109,24 @@ func (r *Report) readPart(header textproto.MIMEHeader, body io.Reader, depth int
 		text = htmlText(text)
 	}
 	return text, err
+}
+
+// An enclosed reads a multipart body, whose end is unexpected unless it follows
+// the closing boundary. Package multipart takes an end inside a part's headers
+// for the proper one.
+type enclosed struct {
+	source        io.Reader
+	closing, tail []byte
+}
+
+func (e *enclosed) Read(p []byte) (int, error) {
+	const longestLine = 1000 // of a mail, by the standard
+	n, err := e.source.Read(p)
+	e.tail = append(e.tail[max(0, len(e.tail)-longestLine):], p[:n]...)
+	if errors.Is(err, io.EOF) && !bytes.HasSuffix(bytes.TrimSpace(e.tail), e.closing) {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
 }
 
 // readParts joins the parts. Of alternatives it takes the plainest that has text.

@@ -99,3 +99,20 @@ func FuzzReadMail(f *testing.F) {
 		}
 	})
 }
+
+func TestAMailIsRefusedWhereverItIsCut(t *testing.T) {
+	t.Parallel()
+	for _, newline := range []string{"\r\n", "\n"} {
+		whole := strings.ReplaceAll(strings.TrimSpace(multipartMail), "\r\n", newline)
+		for _, ending := range []string{"", newline, " " + newline + newline, newline + "A list's footer"} {
+			if _, err := claim.Read("a.eml", strings.NewReader(whole+ending)); err != nil {
+				t.Errorf("ending in %q: %v", ending, err)
+			}
+		}
+		for end := range len(whole) {
+			if _, err := claim.Read("a.eml", strings.NewReader(whole[:end])); err == nil {
+				t.Errorf("accepted though it ends in %q", whole[max(0, end-30):end])
+			}
+		}
+	}
+}
