@@ -14,6 +14,7 @@ import (
 	"docket/internal/claim/mention"
 	"docket/internal/escape"
 	"docket/internal/symbols"
+	"docket/internal/textfile"
 )
 
 // scope reads the policy and the threat model as they stand today, since those
@@ -35,9 +36,9 @@ func (c *checker) scope(report Report, claims []cases.Claim, threatModel string)
 		switch f := c.open(entry); {
 		case f == nil || len(f.data) > 4*mention.MaxTextSize:
 		case policy:
-			policies = append(policies, sections(f)...)
+			policies = append(policies, sections(&file{path: f.path, data: []byte(textfile.Text(f.data))})...)
 		default:
-			threatModel = string(f.data)
+			threatModel = textfile.Text(f.data)
 		}
 	}
 	return cases.CodeScope{Policy: bestPassage(policies, text, topics(report.Title)), Goals: goalsTouched(threatModel, text, claims), OnlyIn: onlyIn(claims)}
@@ -104,7 +105,7 @@ func sections(f *file) []cases.Passage {
 		first = 0
 	}
 	for i, raw := range f.allLines() {
-		line := strings.TrimSpace(strings.TrimPrefix(string(raw), "\uFEFF"))
+		line := strings.TrimSpace(string(raw))
 		if line == "" || line[0] == '#' || mention.IsListItem(line) {
 			flush(i)
 		}
@@ -176,7 +177,7 @@ func (g *goal) cite(text string) {
 func parseGoals(model string) []*goal {
 	var goals []*goal
 	byID, boundaries := map[string]*goal{}, map[string]string{}
-	for line := range strings.Lines(model) {
+	for line := range strings.Lines(textfile.Canonical(model)) {
 		cells := strings.Split(strings.TrimLeft(line, "|-*` \t"), "|")
 		id := cells[0][:len(cells[0])-len(strings.TrimLeft(cells[0], "AGTB-0123456789"))]
 		switch {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"docket/internal/gitstore/gittest"
 )
 
@@ -95,4 +97,39 @@ func TestStandardInputIsDecodedLikeAFile(t *testing.T) {
 	o.stdin = "\xff\xfe\xe9\x00\r\x00\n\x00b\x00"
 	o.run(0, "note", "D-1", "-")
 	wantText(t, o.run(0, "show", "D-1", "--json").stdout, `"é\nb"`)
+}
+
+// savings are the ways in which editors save one text.
+func savings(text string) []string {
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	return []string{"\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), wide}
+}
+
+func TestARepositorysProseIsReadHoweverItWasSaved(t *testing.T) {
+	t.Parallel()
+	policies := savings("# Denial of service\n\nMemory exhaustion by uploads\nis out of scope.\n")
+	models := savings("# Goals\n|\u00a0AG-1\u00a0| Exhaust memory by uploads |\n")
+	for i, readme := range savings("# Gateway\nA fork\u00a0of another.\n") {
+		o, _ := auditOffice(t, gittest.Files{"SECURITY.md": policies[i], "threat-model.md": models[i], "README.md": readme})
+		brief := o.run(0, "check", o.write("report.md", "# Denial of service\nUploads exhaust memory.\n")).stdout
+		wantText(t, brief, "SECURITY.md:3, Denial of service", "by uploads is out of scope", "AG-1: Exhaust memory")
+		o.run(0, "history", "--out", "run")
+		wantText(t, o.read("run/history.md"), "README.md:2:A fork of another.")
+	}
+}
+
+func TestTheIntentIsReadHoweverItWasSaved(t *testing.T) {
+	t.Parallel()
+	for _, saved := range savings("Plugins live\nelsewhere.\n") {
+		tr := triageIn(newOffice(t, ""), "")
+		tr.repo.SetFile(".github/triage-intent.yml", "repo_context_files: [scope.md]").SetFile("scope.md", saved)
+		tr.file("It stops.")
+		tr.run(0, "run")
+		wantText(t, tr.lastPrompt(), "scope.md:\nPlugins live\nelsewhere.")
+	}
+	tr := triageIn(newOffice(t, ""), "")
+	tr.repo.SetFile(".github/TRIAGE_INTENT.md", "\ufeff\r\n")
+	tr.file("It stops.")
+	tr.run(0, "run")
+	wantText(t, tr.lastPrompt(), "has stated no intent")
 }

@@ -14,6 +14,7 @@ import (
 	"docket/internal/history/inputs"
 	"docket/internal/history/shown"
 	"docket/internal/lineage"
+	"docket/internal/textfile"
 )
 
 const (
@@ -165,11 +166,13 @@ func (c *collector) provenance(ctx context.Context) (Provenance, []lineage.Unrea
 }
 
 func (p *Provenance) search(file string, content []byte) {
-	s, name, lower := searches(), strings.ToLower(file), bytes.ToLower(content)
+	s, name := searches(), strings.ToLower(file)
 	if isProse(name) {
-		p.ForkPhrases = s.forkPhrase.appendMatches(p.ForkPhrases, file, content, lower)
+		text := []byte(textfile.Canonical(textfile.Text(content)))
+		p.ForkPhrases = s.forkPhrase.appendMatches(p.ForkPhrases, file, text, bytes.ToLower(text))
 	}
 	if path.Ext(name) == ".rs" {
+		lower := bytes.ToLower(content)
 		p.SecurityTxt = s.securityTxt.appendMatches(p.SecurityTxt, file, content, lower)
 		p.ProgramIDs = s.programID.appendMatches(p.ProgramIDs, file, content, lower)
 	}

@@ -67,11 +67,13 @@ func (in *Intake) readIntent(ctx context.Context, repo github.Repo) (intent, err
 		case extension == ".yml" || extension == ".yaml":
 			return in.parseIntent(ctx, repo, name, data)
 		default:
-			return intent{text: clean(textfile.Text(data), maxIntent)}, nil
+			return intent{text: clean(cmp.Or(prose(data), genericIntent), maxIntent)}, nil
 		}
 	}
 	return intent{text: genericIntent}, nil
 }
+
+func prose(data []byte) string { return strings.TrimSpace(textfile.Text(data)) }
 
 func (in *Intake) parseIntent(ctx context.Context, repo github.Repo, name string, data []byte) (intent, error) {
 	var file intentFile
@@ -95,7 +97,7 @@ func (in *Intake) parseIntent(ctx context.Context, repo github.Repo, name string
 			data, err := in.GitHub.File(ctx, repo, name, "")
 			switch cause := github.CauseOf(err); {
 			case err == nil:
-				result.text += "\n\nThe file " + name + ":\n" + clean(string(data), maxContextFile)
+				result.text += "\n\nThe file " + name + ":\n" + clean(prose(data), maxContextFile)
 				continue
 			case cause != github.NotFound && cause != github.Invalid && cause != github.TooLarge:
 				return intent{}, err
