@@ -48,3 +48,28 @@ func TestARepositoryPastALimitIsRefusedCheaply(t *testing.T) {
 		})
 	}
 }
+
+// commitCopies commits one content under many numbered names, and stores it once.
+func commitCopies(repo *gittest.Repo, content, name string, count int) {
+	blob := repo.Pipe(content, "hash-object", "-w", "--stdin")
+	repo.Git("read-tree", "HEAD")
+	repo.Pipe(numbered("100644 "+blob+"\t"+name+"\n", count), "update-index", "--index-info")
+	repo.Git("update-ref", "HEAD", repo.Git("commit-tree", "-p", "HEAD", "-m", "Copy", repo.Git("write-tree")))
+}
+
+func TestTooMuchToSearchIsRefusedCheaply(t *testing.T) {
+	t.Parallel()
+	t.Run("history", func(t *testing.T) {
+		o, repo := auditOffice(t, gittest.Files{})
+		commitCopies(repo, strings.Repeat("a line of prose\n", 1<<18), "docs/%d.md", 513)
+		o.wantLimit("more than 2 GiB", "history", "--out", "run")
+	})
+	t.Run("fork", func(t *testing.T) {
+		o, parent := newOffice(t, ""), gittest.New(t)
+		parent.Commit("Start", gittest.Files{"frame.c": frameReader("frame", "")})
+		child, fix := parent.Clone(), fixFrame(parent, "frame", 1, lengthCheck)
+		child.Commit("Start anew", gittest.Files{"frame.c": "int unrelated;\n"})
+		commitCopies(child, numbered("int f%04d(void) { return g(1); }\n", 8000), "src/%d.c", 4100)
+		o.wantLimit("more than 1 GiB", "fork", "--repo", child.Dir, "--parent", parent.Dir, "--commit", fix)
+	})
+}

@@ -30,6 +30,7 @@ type Tree struct {
 
 	files []gitstore.Entry // by path
 	read  func(gitstore.Entry) ([]byte, error)
+	size  func(gitstore.Entry) int64
 	close func() error
 }
 
@@ -92,6 +93,11 @@ func At(ctx context.Context, repo *gitstore.Repo, id gitstore.ID) (*Tree, error)
 		defer mu.Unlock()
 		return reader.Blob(file.ID)
 	})
+	tree.size = func(file gitstore.Entry) int64 {
+		mu.Lock()
+		defer mu.Unlock()
+		return reader.Size(file.ID)
+	}
 	tree.Repo, tree.Commit = repo, commit
 	return tree, nil
 }
@@ -102,7 +108,9 @@ func FromMap(contents map[string][]byte) *Tree {
 	for path := range contents {
 		files = append(files, gitstore.Entry{Path: path, Mode: gitstore.ModeFile})
 	}
-	return newTree(files, func(file gitstore.Entry) ([]byte, error) { return contents[file.Path], nil })
+	tree := newTree(files, func(file gitstore.Entry) ([]byte, error) { return contents[file.Path], nil })
+	tree.size = func(file gitstore.Entry) int64 { return int64(len(contents[file.Path])) }
+	return tree
 }
 
 func openFolder(ctx context.Context, dir string) (*Tree, error) {
@@ -115,6 +123,12 @@ func openFolder(ctx context.Context, dir string) (*Tree, error) {
 		return nil, errors.Join(fmt.Errorf("list %s: %w", dir, err), root.Close())
 	}
 	tree := newTree(files, func(file gitstore.Entry) ([]byte, error) { return readFile(root, file.Path) })
+	tree.size = func(file gitstore.Entry) int64 {
+		if info, err := root.Lstat(file.Path); err == nil {
+			return info.Size()
+		}
+		return 0
+	}
 	tree.Dir, tree.close = dir, root.Close
 	return tree, nil
 }
@@ -181,6 +195,9 @@ func (t *Tree) ReadFile(path string) ([]byte, error) {
 	}
 	return t.read(file)
 }
+
+// Size returns the size of a listed file without reading it, or 0 if it cannot be read.
+func (t *Tree) Size(file gitstore.Entry) int64 { return t.size(file) }
 
 // Close releases what [Open] opened.
 func (t *Tree) Close() error { return t.close() }

@@ -168,14 +168,20 @@ func fingerprints(sequence []symbol) []gram {
 }
 
 func (m *Matcher) buildIndex(ctx context.Context, lang symbols.Language) (*index, error) {
-	x := &index{}
+	x, total := &index{}, int64(0)
 	for _, file := range m.tree.Files() {
-		if symbols.LanguageOf(file.Path) == lang && m.wanted(file.Path) {
-			x.paths = append(x.paths, file.Path)
+		if ctx.Err() != nil || symbols.LanguageOf(file.Path) != lang || !m.wanted(file.Path) {
+			continue
 		}
+		if size := m.tree.Size(file); size <= maxFileSize {
+			total += size
+		}
+		if total > maxTreeSize {
+			return nil, fmt.Errorf("%w: the files to search hold more than %d GiB; narrow them with --paths", gitstore.ErrLimit, maxTreeSize>>30)
+		}
+		x.paths = append(x.paths, file.Path)
 	}
 	var mu sync.Mutex
-	size := 0
 	err := inParallel(ctx, len(x.paths), func(i int) error {
 		c := m.read(x.paths[i])
 		if c == nil {
@@ -184,9 +190,6 @@ func (m *Matcher) buildIndex(ctx context.Context, lang symbols.Language) (*index
 		prints := fingerprints(c.symbols)
 		mu.Lock()
 		defer mu.Unlock()
-		if size += len(c.content); size > maxTreeSize {
-			return fmt.Errorf("%w: the files to search hold more than %d GiB; narrow them with --paths", gitstore.ErrLimit, maxTreeSize>>30)
-		}
 		for _, g := range prints {
 			x.postings = append(x.postings, uint64(g)<<32|uint64(i)) //nolint:gosec // an index is not negative
 		}

@@ -110,6 +110,28 @@ func TestRepositoriesPastALimitAreRefusedUnderACap(t *testing.T) {
 	}
 }
 
+func TestTheSearchForRenamesEndsWithItsBudget(t *testing.T) {
+	t.Parallel()
+	testkit.UnderCap(t, 400, func() {
+		const pairs, size = 40, 4 << 20 // 32 pairs use up 256 MiB
+		var objects [][]byte
+		var changes []Change
+		for i := range 2 * pairs {
+			objects = append(objects, prefixed(fmt.Sprintf("%d\n", i), 2*pairs, size))
+			if i%2 == 1 {
+				changes = append(changes,
+					Change{Old: Entry{Path: fmt.Sprint("old/", i), Mode: ModeFile, ID: forgedID(i - 1)}},
+					Change{New: Entry{Path: fmt.Sprint("new/", i), Mode: ModeFile, ID: forgedID(i)}})
+			}
+		}
+		repo := must(repoOf(forge(append(objects, whole(kindBlob, strings.Repeat("x", size)))...)))
+		same(t, "size of a delta", repo.NewReader().Size(forgedID(0)), int64(len("0\n")+size))
+		same(t, "size of its base", repo.NewReader().Size(forgedID(2*pairs)), int64(size))
+		changes = must(repo.NewReader().FindRenames(t.Context(), changes))
+		same(t, "renames", 2*pairs-len(changes), 32)
+	})
+}
+
 func TestRenamesPastALimitCountAsDeletedAndAdded(t *testing.T) {
 	t.Parallel()
 	for _, tt := range []struct {

@@ -48,15 +48,28 @@ func (r *Reader) borrow(id ID, want kind) ([]byte, error) {
 
 func (r *Reader) object(id ID) (o *object, err error) {
 	defer catchFault(debug.SetPanicOnFault(true), &err)
-	if int(id.size) != r.repo.hashSize {
-		return nil, &MissingError{id}
+	if at, ok := r.repo.placeOf(id); ok {
+		return r.unpack(at)
 	}
-	for _, p := range r.repo.packs {
+	file, err := r.repo.openLoose(id)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return r.parseLoose(file)
+}
+
+// placeOf looks for an object in the packs.
+func (r *Repo) placeOf(id ID) (place, bool) {
+	if int(id.size) != r.hashSize {
+		return place{}, false
+	}
+	for _, p := range r.packs {
 		if offset, ok := p.find(id.raw()); ok {
-			return r.unpack(place{p, offset})
+			return place{p, offset}, true
 		}
 	}
-	return r.loose(id)
+	return place{}, false
 }
 
 // unpack builds a packed object, and caches each step on the way.
@@ -117,42 +130,27 @@ func (r *Reader) findBase(at place) (*object, error) {
 	return nil, corrupt(fmt.Sprintf("deltas form a loop, or a chain of more than %d", maxDeltaDepth))
 }
 
-func (r *Reader) loose(id ID) (*object, error) {
+func (r *Repo) openLoose(id ID) (io.ReadCloser, error) {
+	if int(id.size) != r.hashSize {
+		return nil, &MissingError{id}
+	}
 	digits := id.String()
-	for _, store := range r.repo.stores {
+	for _, store := range r.stores {
 		file, _, err := store.open(digits[:2] + "/" + digits[2:])
+		if err == nil {
+			return file, nil
+		}
 		if unlessAbsent(err) != nil {
 			return nil, err
-		}
-		if err == nil {
-			o, err := r.parseLoose(file)
-			_ = file.Close() // it was only read
-			return o, err
 		}
 	}
 	return nil, &MissingError{id}
 }
 
 func (r *Reader) parseLoose(file io.Reader) (*object, error) {
-	r.file.Reset(file)
-	if err := r.inflater.start(&r.file); err != nil {
+	k, size, err := r.looseHeader(file)
+	if err != nil {
 		return nil, err
-	}
-	header := make([]byte, 0, 32)
-	for !bytes.HasSuffix(header, []byte{0}) && len(header) < cap(header) {
-		header = header[:len(header)+1]
-		if _, err := io.ReadFull(r.inflater.stream, header[len(header)-1:]); err != nil {
-			return nil, badStream(err)
-		}
-	}
-	name, digits, _ := strings.Cut(string(header[:len(header)-1]), " ")
-	size, err := strconv.ParseUint(digits, 10, 64)
-	k := kindCommit
-	for k <= kindTag && k.String() != name {
-		k++
-	}
-	if err != nil || k > kindTag {
-		return nil, corrupt("bad header of loose object")
 	}
 	if size > MaxObjectSize {
 		return nil, &TooLargeError{size}
@@ -160,4 +158,29 @@ func (r *Reader) parseLoose(file io.Reader) (*object, error) {
 	r.work += int64(size)
 	o := &object{kind: k, data: make([]byte, size)}
 	return o, r.inflater.finish(o.data)
+}
+
+// looseHeader leaves the inflater at the object's data.
+func (r *Reader) looseHeader(file io.Reader) (k kind, size uint64, err error) {
+	r.file.Reset(file)
+	if err := r.inflater.start(&r.file); err != nil {
+		return 0, 0, err
+	}
+	header := make([]byte, 0, 32)
+	for !bytes.HasSuffix(header, []byte{0}) && len(header) < cap(header) {
+		header = header[:len(header)+1]
+		if _, err := io.ReadFull(r.inflater.stream, header[len(header)-1:]); err != nil {
+			return 0, 0, badStream(err)
+		}
+	}
+	name, digits, _ := strings.Cut(string(header[:len(header)-1]), " ")
+	size, err = strconv.ParseUint(digits, 10, 64)
+	k = kindCommit
+	for k <= kindTag && k.String() != name {
+		k++
+	}
+	if err != nil || k > kindTag {
+		return 0, 0, corrupt("bad header of loose object")
+	}
+	return k, size, nil
 }

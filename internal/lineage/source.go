@@ -108,18 +108,16 @@ const maxTreeBytes = 2 << 30
 // EachFile calls visit with the content of each regular file at the pin that is
 // wanted, and returns those that are missing or too large.
 func (s *Source) EachFile(ctx context.Context, wanted func(path string) bool, visit func(path string, content []byte)) ([]Unread, error) {
+	reader := s.Repo.NewReader()
+	files, err := s.filesToSearch(ctx, reader, wanted)
+	if err != nil {
+		return nil, err
+	}
 	var unread []Unread
-	reader, total := s.Repo.NewReader(), int64(0)
-	for _, file := range s.Files {
-		if !file.Mode.IsRegular() || !wanted(file.Path) {
-			continue
-		}
-		content, err := reader.Blob(file.ID)
-		switch total += int64(len(content)); {
+	for _, file := range files {
+		switch content, err := reader.Blob(file.ID); {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case total > maxTreeBytes:
-			return nil, fmt.Errorf("%w: the files to search at the pin hold more than %d GiB", gitstore.ErrLimit, maxTreeBytes>>30)
 		case gitstore.Skippable(err):
 			unread = append(unread, Unread{s.Pin.ID, file.Path, err.Error()})
 		case err != nil:
@@ -129,6 +127,24 @@ func (s *Source) EachFile(ctx context.Context, wanted func(path string) bool, vi
 		}
 	}
 	return unread, nil
+}
+
+// filesToSearch refuses a tree that is too large before any of it is read.
+func (s *Source) filesToSearch(ctx context.Context, reader *gitstore.Reader, wanted func(path string) bool) (files []gitstore.Entry, _ error) {
+	var total int64
+	for _, file := range s.Files {
+		if ctx.Err() != nil || !file.Mode.IsRegular() || !wanted(file.Path) {
+			continue
+		}
+		if size := reader.Size(file.ID); size <= gitstore.MaxObjectSize {
+			total += size
+		}
+		if total > maxTreeBytes {
+			return nil, fmt.Errorf("%w: the files to search at the pin hold more than %d GiB", gitstore.ErrLimit, maxTreeBytes>>30)
+		}
+		files = append(files, file)
+	}
+	return files, ctx.Err()
 }
 
 // Close releases the repository.
