@@ -1,8 +1,11 @@
 package cli_test
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -86,7 +89,35 @@ func TestAnAgentIsHeldToItsLimits(t *testing.T) {
 	o := newOffice(t, "watch: {feeds: [feed.json]}")
 	o.write("feed.json", plainFeed(1))
 	o.run(0, "run")
+	for range 17 {
+		o.run(0, "note", "D-1", strings.Repeat("a ", 32<<10))
+	}
 	a := o.agentAt(testkit.Cap(t, o.command("mcp"), memoryCap))
 	a.refused("search", `{"limit":201}`, "200")
 	a.refused("propose", `{"case":"D-1","disposition":"in","reasoning":"`+strings.Repeat("a", 4<<10+1)+`"}`, "4 KiB")
+	a.refused("show", `{"case":"D-1"}`, "the limit is 1024 KiB")
+
+	o.stdin = `{"jsonrpc":"2.0","id":1,"method":"` + strings.Repeat("a", 17<<20)
+	o.wantLimit("16 MiB", "mcp")
+}
+
+func TestTheLargestDeliveriesTakeTurnsUnderACap(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "intake: {repos: [acme/gateway]}")
+	hooked(o)
+	n := o.start(testkit.Cap(t, o.command("serve", "--listen", "127.0.0.1:0"), 600))
+	padding := `,"padding":"` + strings.Repeat("a", 24_000_000) + `"}`
+	var senders sync.WaitGroup
+	codes := make([]int, 8)
+	for i := range codes {
+		senders.Go(func() {
+			codes[i] = n.deliver("issues", fmt.Sprint("large-", i), strings.TrimSuffix(openedIssue(i+1, "It stops."), "}")+padding).code
+		})
+	}
+	senders.Wait()
+	if !slices.Contains(codes, 202) { // on a slow machine some are turned out
+		t.Errorf("answered %v", codes)
+	}
+	n.open(9).want(t, 202)
+	n.stop()
 }

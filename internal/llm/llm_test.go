@@ -2,13 +2,18 @@ package llm_test
 
 import (
 	"errors"
+	"io"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"docket/internal/config"
 	"docket/internal/llm"
 	"docket/internal/llm/llmtest"
+	"docket/internal/testkit"
 )
 
 const key = "a-plain-key"
@@ -53,5 +58,35 @@ func TestOnlyPassingFailuresAreRetried(t *testing.T) {
 		if !ok || failure.Cause != want.cause || len(server.Requests()) != want.requests || strings.Contains(err.Error(), key) {
 			t.Errorf("%d: %v after %d requests", status, err, len(server.Requests()))
 		}
+	}
+}
+
+func TestWaitsForAModelAreBounded(t *testing.T) {
+	for retryAfter, want := range map[string]struct {
+		requests int32
+		waited   time.Duration
+	}{
+		"":   {3, 3*time.Minute + 1500*time.Millisecond}, // no answer at all
+		"30": {3, time.Minute},
+		"31": {1, 0},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var requests atomic.Int32
+			c := &llm.Client{Settings: config.LLM{Runner: config.RunnerOpenAI, BaseURL: "https://model.test", Timeout: time.Minute}}
+			c.HTTP = testkit.ClientOf(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				requests.Add(1)
+				if _, _ = io.Copy(io.Discard, r.Body); retryAfter == "" {
+					<-r.Context().Done()
+					return
+				}
+				w.Header().Set("Retry-After", retryAfter)
+				w.WriteHeader(http.StatusTooManyRequests)
+			}))
+			began := time.Now()
+			_, err := c.Ask(t.Context(), llm.Prompt{User: "an issue"})
+			if err == nil || requests.Load() != want.requests || time.Since(began) != want.waited {
+				t.Errorf("Retry-After %q: %v after %d requests and %v", retryAfter, err, requests.Load(), time.Since(began))
+			}
+		})
 	}
 }

@@ -39,14 +39,18 @@ type server struct {
 	desk *desk.Desk
 }
 
+const maxRequest = 16 << 20
+
 // Serve answers one client until its input ends, or ctx does.
 func Serve(ctx context.Context, workspace *config.Workspace, in io.Reader, out io.Writer, opts Options) error {
 	s := &server{workspace: workspace, opts: opts.Desk}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "docket", Version: opts.Version}, &sdk.ServerOptions{Instructions: instructions})
 	s.addTools(protocol)
-	err := protocol.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})
+	err := protocol.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}, MaxLineLength: maxRequest})
 	if ctx.Err() != nil {
 		err = nil // a signal is how many clients hang up
+	} else if err != nil {
+		err = fmt.Errorf("the session ended: %w\neach request is one line of JSON-RPC, of at most %d MiB", err, maxRequest>>20)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

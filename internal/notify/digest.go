@@ -57,7 +57,7 @@ func (d Digest) InVoice(path string) (Digest, error) {
 	if err != nil {
 		return d, err
 	}
-	var written capped
+	var written bounded
 	if err := voice.Execute(&written, d); err != nil {
 		return d, err
 	}
@@ -67,6 +67,17 @@ func (d Digest) InVoice(path string) (Digest, error) {
 	}
 	d.Text = text
 	return d, nil
+}
+
+// bounded refuses more than [MaxOutput] bytes, and so ends a template that would never.
+type bounded []byte
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if len(*b)+len(p) > MaxOutput {
+		return 0, fmt.Errorf("the template's text is %w", &textfile.TooLargeError{Limit: MaxOutput})
+	}
+	*b = append(*b, p...)
+	return len(p), nil
 }
 
 // Sample returns the digest that tries a channel or a template.

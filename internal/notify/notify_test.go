@@ -4,11 +4,15 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"docket/internal/notify"
+	"docket/internal/testkit"
 )
 
 func TestSignMatchesGitHubsVector(t *testing.T) {
@@ -60,4 +64,31 @@ func TestProgram(t *testing.T) {
 	if _, err := slow.Run(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "was stopped") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestASilentWebhookGets30Seconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		silent := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+		began := time.Now()
+		_, err := notify.Webhook{URL: "https://hook.test", HTTP: testkit.ClientOf(t, silent)}.Post(t.Context(), notify.Delivery{})
+		if failure, ok := errors.AsType[*notify.Error](err); !ok || !failure.MaybeDelivered || time.Since(began) != 30*time.Second {
+			t.Errorf("got %v after %v", err, time.Since(began))
+		}
+	})
+}
+
+func TestATemplatePastItsLimitLeavesThePlainText(t *testing.T) {
+	testkit.UnderCap(t, 400, func() {
+		huge, endless := filepath.Join(t.TempDir(), "huge"), filepath.Join(t.TempDir(), "endless")
+		err := errors.Join(os.WriteFile(huge, nil, 0o600), os.Truncate(huge, 600<<20),
+			os.WriteFile(endless, []byte("{{range 1000000000000}}{{$.Text}}{{end}}"), 0o600))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range []string{huge, endless} {
+			if got, err := notify.Sample().InVoice(path); err == nil || !strings.Contains(err.Error(), "1 MiB") || got.Text != notify.Sample().Text {
+				t.Errorf("%s gives %d bytes, and %v", path, len(got.Text), err)
+			}
+		}
+	})
 }

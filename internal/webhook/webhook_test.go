@@ -198,3 +198,23 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 		senders.Wait()
 	})
 }
+
+func TestABodyWaitsEightSecondsForRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stored := make(chan struct{})
+		defer close(stored)
+		h := webhook.New(secret, func(context.Context, desk.Delivery) (desk.Answer, error) {
+			<-stored
+			return desk.Answer{Status: desk.Accepted}, nil
+		}, slog.New(slog.DiscardHandler))
+		body := strings.Repeat("x", 20<<20)
+		for range 2 {
+			go serve(h, signed(body))
+			synctest.Wait()
+		}
+		start := time.Now()
+		if code := serve(h, signed(body)).Code; code != 503 || time.Since(start) != 8*time.Second {
+			t.Errorf("got %d after %v", code, time.Since(start))
+		}
+	})
+}

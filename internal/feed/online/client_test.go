@@ -12,6 +12,7 @@ import (
 
 	"docket/internal/feed/feedtest"
 	"docket/internal/feed/online"
+	"docket/internal/remote"
 	"docket/internal/vuln"
 )
 
@@ -170,5 +171,32 @@ func TestLargeAnswerIsRefusedAtOnce(t *testing.T) {
 		fake, o := start(t, feedtest.Options{})
 		fake.Inject("", fault)
 		read(t.Context(), online.NVDBulk(o, "recent"), today()).wantFailure(t, "limit of 1 MiB")
+	}
+}
+
+func TestATrickleEndsAfterAnHour(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		trickle := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			for remote.Sleep(r.Context(), time.Minute+time.Second) == nil {
+				_, _ = w.Write([]byte(" "))
+				_ = http.NewResponseController(w).Flush()
+			}
+		})
+		began := time.Now()
+		read(t.Context(), online.KEV(overPipes(t, trickle)), began).wantFailure(t, "more than 1h")
+		if waited := time.Since(began); waited != time.Hour {
+			t.Errorf("failed after %v", waited)
+		}
+	})
+}
+
+func TestRetriesEnd(t *testing.T) {
+	for status, want := range map[int]time.Duration{503: (2 + 4 + 8 + 16) * time.Second, 429: 4 * 30 * time.Second, 403: 30 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			refuse, began := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }), time.Now()
+			if got := read(t.Context(), online.KEV(overPipes(t, refuse)), began); got.err == nil || time.Since(began) != want {
+				t.Errorf("%d: got %v after %v, want a failure after %v", status, got.err, time.Since(began), want)
+			}
+		})
 	}
 }

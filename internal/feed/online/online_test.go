@@ -3,7 +3,6 @@ package online_test
 import (
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"docket/internal/feed/feedtest"
 	"docket/internal/feed/online"
+	"docket/internal/testkit"
 	"docket/internal/vuln"
 )
 
@@ -31,38 +31,8 @@ func start(t *testing.T, o feedtest.Options) (*feedtest.Server, online.Options) 
 // overPipes serves a handler under a name that is not loopback, so that a
 // source paces itself, over connections that a synctest bubble can wait on.
 func overPipes(t *testing.T, handler http.Handler) online.Options {
-	listener := pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-	server := &http.Server{Handler: handler}
-	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(func() { _ = server.Close() })
-	dial := func(context.Context, string, string) (net.Conn, error) {
-		near, far := net.Pipe()
-		listener.conns <- far
-		return near, nil
-	}
-	return online.Options{BaseURL: "https://feeds.test", HTTP: &http.Client{Transport: &http.Transport{DialContext: dial, DialTLSContext: dial}}}
+	return online.Options{BaseURL: "https://feeds.test", HTTP: testkit.ClientOf(t, handler)}
 }
-
-type pipeListener struct {
-	conns  chan net.Conn
-	closed chan struct{}
-}
-
-func (l pipeListener) Accept() (net.Conn, error) {
-	select {
-	case conn := <-l.conns:
-		return conn, nil
-	case <-l.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (l pipeListener) Close() error {
-	close(l.closed)
-	return nil
-}
-
-func (pipeListener) Addr() net.Addr { return &net.UnixAddr{} }
 
 // An outcome is a whole read: its batches joined, and the error that ended it.
 type outcome struct {

@@ -11,8 +11,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"docket/internal/history/inputs"
+	"docket/internal/testkit"
 )
 
 const record = `{"schema": "auditor-incidents/1", "ruled_out": ["PERSONAL"], "incidents": [
@@ -172,4 +175,31 @@ trailer <</Root 1 0 R>>
 		t.Errorf("%s: %q", in.Status, in.Content)
 	}
 	wantStatus(t, read[1], "not converted: pdftotext failed", false)
+}
+
+func TestADownloadPastALimitIsRefusedUnderACap(t *testing.T) {
+	testkit.UnderCap(t, 400, func() {
+		for _, tt := range []struct {
+			want   string
+			waited time.Duration
+			answer http.HandlerFunc
+		}{
+			{"larger than the limit of 50 MiB", 0, func(w http.ResponseWriter, _ *http.Request) {
+				for piece, err := make([]byte, 1<<20), error(nil); err == nil; {
+					_, err = w.Write(piece)
+				}
+			}},
+			{"more than 5 redirects", 0, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/again", http.StatusFound) }},
+			{"", time.Minute, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }},
+		} {
+			synctest.Test(t, func(t *testing.T) {
+				r, began := newReader(t, nil), time.Now()
+				r.HTTP = testkit.ClientOf(t, tt.answer)
+				wantStatus(t, r.Read(t.Context(), []string{"https://reports.test/list.txt"}, nil)[0], "fetch failed: "+tt.want, false)
+				if waited := time.Since(began); waited != tt.waited {
+					t.Errorf("failed after %v, want %v", waited, tt.waited)
+				}
+			})
+		}
+	})
 }
