@@ -38,11 +38,7 @@ func parseMail(data []byte) (Report, error) {
 	if !bytes.Contains(data, []byte("\n\n")) && !bytes.Contains(data, []byte("\n\r\n")) {
 		return Report{}, errors.New("the message is cut short: no empty line ends its headers")
 	}
-	report := Report{
-		Title:     decodeHeader(message.Header.Get("Subject")),
-		Sender:    decodeHeader(message.Header.Get("From")),
-		MessageID: strings.Trim(message.Header.Get("Message-Id"), "<> "),
-	}
+	report := Report{Title: decodeHeader(message.Header.Get("Subject")), Sender: decodeHeader(message.Header.Get("From"))}
 	if date, err := message.Header.Date(); err == nil {
 		report.Date = date.UTC()
 	}

@@ -28,10 +28,9 @@ const (
 // A Report is a text about a vulnerability, as it was received.
 type Report struct {
 	Title, Body string
-	// Sender, Date and MessageID are known for mail only.
-	Sender    string
-	Date      time.Time
-	MessageID string
+	// Sender and Date are known for mail only.
+	Sender string
+	Date   time.Time
 	// Attachments names the attached files. Body names them too, and holds the text ones.
 	Attachments []string
 }

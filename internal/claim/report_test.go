@@ -29,7 +29,7 @@ func TestRead(t *testing.T) {
 	t.Parallel()
 	mail := func(body string, attachments ...string) claim.Report {
 		return claim.Report{
-			Title: "Débordement", Sender: "Réporter <reporter@example.org>", MessageID: "1@example.org",
+			Title: "Débordement", Sender: "Réporter <reporter@example.org>",
 			Date: time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC), Body: body, Attachments: attachments,
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -14,6 +13,7 @@ import (
 	"docket/internal/desk/threatmodel"
 	"docket/internal/escape"
 	"docket/internal/history"
+	"docket/internal/privatefs"
 	"docket/internal/threat"
 	"docket/internal/yamlfile"
 )
@@ -72,7 +72,7 @@ func (a *app) runThreat(cmd *cobra.Command, f *threatFlags, args []string) error
 	var file string
 	switch {
 	case len(args) == 0:
-	case f.check && !isFolder(a.path(args[0])):
+	case f.check && !privatefs.IsDir(a.path(args[0])):
 		file = args[0]
 	case f.Repo != "":
 		return cases.Refuse("name the code once, as DIR or with --repo")
@@ -91,11 +91,6 @@ func (a *app) runThreat(cmd *cobra.Command, f *threatFlags, args []string) error
 		return a.checkThreatModel(cmd.Context(), cmp.Or(file, f.ModelPath()), f.Request)
 	}
 	return a.draftThreatModel(cmd.Context(), f)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func (a *app) draftThreatModel(ctx context.Context, f *threatFlags) error {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"docket/internal/privatefs"
 )
 
 // Disclosures says where the reports that we sent are kept, and how long to wait
@@ -48,13 +50,13 @@ func (d *Disclosures) locate(src *source) (err error) {
 	switch {
 	case d.Folder != "":
 		d.Folder, err = src.file("disclosures.folder", d.Folder)
-	case exists(pending), isFolder(memory) && !exists(plain):
+	case exists(pending), privatefs.IsDir(memory) && !exists(plain):
 		d.Folder = pending
 	default:
 		d.Folder = plain
 		return nil
 	}
-	if isFolder(memory) {
+	if privatefs.IsDir(memory) {
 		d.Logs = filepath.Join(memory, "logs")
 	}
 	return err

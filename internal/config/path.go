@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"docket/internal/gitcmd"
+	"docket/internal/privatefs"
 )
 
 const (
@@ -123,7 +124,7 @@ func (s *source) descend(key string, folders []match, part string, checkLinks bo
 
 // listFolder returns no entries for a file, or a folder that is not there.
 func listFolder(name string) ([]fs.DirEntry, error) {
-	if !isFolder(name) {
+	if !privatefs.IsDir(name) {
 		return nil, nil
 	}
 	return os.ReadDir(name)
@@ -178,9 +179,4 @@ func absolute(folder, name string) string {
 func exists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }

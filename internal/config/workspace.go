@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"docket/internal/gitcmd"
+	"docket/internal/privatefs"
 )
 
 // FileName is the configuration file that a workspace is found by.
@@ -93,7 +94,7 @@ func Locate(opts Options) (root, file string, err error) {
 	if err != nil {
 		return "", "", fmt.Errorf("open the workspace: %w", err)
 	}
-	if !isFolder(dir) {
+	if !privatefs.IsDir(dir) {
 		return "", "", fmt.Errorf("open the workspace: %s is not a folder", dir)
 	}
 	named := opts.namedFile()

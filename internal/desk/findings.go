@@ -3,7 +3,6 @@ package desk
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -12,11 +11,6 @@ import (
 	"docket/internal/config"
 	"docket/internal/packet"
 )
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
 
 func (d *Desk) findings() packet.Importer {
 	return packet.Importer{Ledger: d.ledger, Workspace: d.workspace}

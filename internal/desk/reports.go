@@ -16,6 +16,7 @@ import (
 	"docket/internal/config"
 	"docket/internal/github"
 	"docket/internal/ledger"
+	"docket/internal/privatefs"
 	"docket/internal/report"
 )
 
@@ -82,7 +83,7 @@ func (d *Desk) takeAdvisoryEvent(ctx context.Context, tx *ledger.Tx, doc jsontex
 
 // importReport goes by the file's name, since any text could be a report.
 func (d *Desk) importReport(ctx context.Context, who Person, path string) (*cases.Reading, error) {
-	if !slices.Contains([]string{".eml", ".md", ".markdown", ".txt", ".text", ""}, strings.ToLower(filepath.Ext(path))) || isFolder(path) {
+	if !slices.Contains([]string{".eml", ".md", ".markdown", ".txt", ".text", ""}, strings.ToLower(filepath.Ext(path))) || privatefs.IsDir(path) {
 		return nil, nil
 	}
 	reading := &cases.Reading{Source: path, Account: "reading nothing"}

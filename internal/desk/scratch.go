@@ -9,6 +9,7 @@ import (
 	"docket/internal/config"
 	"docket/internal/ledger"
 	"docket/internal/packet"
+	"docket/internal/privatefs"
 )
 
 // openScratch gives the desk an empty ledger that [Desk.Close] deletes.
@@ -26,5 +27,5 @@ func (d *Desk) openScratch(ctx context.Context) (err error) {
 // of the folders that a job reads unasked, nor a repository of its own.
 func (d *Desk) blank() bool {
 	w := d.workspace
-	return w.File == "" && !w.HasLedger() && !d.atRepository() && !isFolder(w.Disclosures.Folder) && !isFolder(packet.HomeOf(w).Path())
+	return w.File == "" && !w.HasLedger() && !d.atRepository() && !privatefs.IsDir(w.Disclosures.Folder) && !privatefs.IsDir(packet.HomeOf(w).Path())
 }

@@ -6,6 +6,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/config"
+	"docket/internal/privatefs"
 )
 
 // Gather adds the SARIF files among paths, and the findings workspace among them or
@@ -16,7 +17,7 @@ func (c *Collection) Gather(ctx context.Context, w *config.Workspace, paths []st
 		if _, err := os.Stat(path); err != nil {
 			return place, false, &cases.RefusedError{Err: err}
 		}
-		if !isFolder(path) {
+		if !privatefs.IsDir(path) {
 			scans = append(scans, path)
 			continue
 		}
@@ -46,9 +47,4 @@ func (c *Collection) addHome(ctx context.Context, w *config.Workspace) (bool, er
 		err = cases.Refuse("findings.workspace names %s, which has no findings/ folder", w.Findings.Workspace)
 	}
 	return found, err
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -10,6 +10,7 @@ import (
 	"docket/internal/config"
 	"docket/internal/ledger"
 	"docket/internal/packet/workspace"
+	"docket/internal/privatefs"
 	"docket/internal/redact"
 	"docket/internal/sarif"
 )
@@ -55,7 +56,7 @@ func (im Importer) Import(ctx context.Context, path string, together []string) (
 		return im.store(ctx, &c, NameFrom(root, place.Path()), "")
 	}
 	namedSARIF := strings.Contains(strings.ToLower(filepath.Base(path)), ".sarif")
-	if isFolder(path) || (errors.Is(c.AddSARIF(path, root), sarif.ErrNotSARIF) && !namedSARIF) {
+	if privatefs.IsDir(path) || (errors.Is(c.AddSARIF(path, root), sarif.ErrNotSARIF) && !namedSARIF) {
 		return nil, nil
 	}
 	return im.store(ctx, &c, NameFrom(root, path), "")

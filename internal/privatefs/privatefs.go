@@ -47,3 +47,9 @@ func WriteFile(path string, content []byte) error {
 func Create(path string) (*renameio.PendingFile, error) {
 	return renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
 }
+
+// IsDir reports whether a path leads to a folder, private or not.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
