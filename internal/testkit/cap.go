@@ -10,15 +10,19 @@ import (
 	"testing"
 )
 
-// Cap has a command run with at most so many MiB of memory, and with 20 seconds
-// of CPU, which unlike wall time does not depend on what else the machine does.
+// headroom is the MiB that a cap allows for what differs between machines and
+// runs: the stacks of threads, and garbage that is yet to be collected.
+const headroom = 256
+
+// Cap has a command run with so many MiB of memory and some headroom, and with 20
+// seconds of CPU, which unlike wall time does not depend on what else the machine does.
 // It skips the test where that cannot be enforced.
 func Cap(t testing.TB, cmd *exec.Cmd, mebibytes int) *exec.Cmd {
 	t.Helper()
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux enforces the cap on memory")
 	}
-	script := fmt.Sprintf(`ulimit -d %d && ulimit -t 20 && exec "$@"`, mebibytes<<10)
+	script := fmt.Sprintf(`ulimit -d %d && ulimit -t 20 && exec "$@"`, (mebibytes+headroom)<<10)
 	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", script, "sh", cmd.Path}, cmd.Args[1:]...)
 	return cmd
 }
