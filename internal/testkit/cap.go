@@ -27,11 +27,12 @@ func Cap(t testing.TB, cmd *exec.Cmd, mebibytes int) *exec.Cmd {
 	return cmd
 }
 
-// UnderCap runs a test's body in a process of its own, under [Cap].
+// UnderCap runs a test's body in a process of its own, under [Cap]. With the
+// race detector, whose own memory fits under no cap, it just runs the body.
 func UnderCap(t *testing.T, mebibytes int, body func()) {
 	t.Helper()
 	const marker, finished = "DOCKET_TEST_UNDER_CAP", "finished under the cap"
-	if os.Getenv(marker) == t.Name() {
+	if raceDetector || os.Getenv(marker) == t.Name() {
 		body()
 		t.Log(finished)
 		return
