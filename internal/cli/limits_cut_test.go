@@ -43,6 +43,22 @@ func TestAModelSeesOnlyTheStartOfLongTexts(t *testing.T) {
 	}
 }
 
+func TestACaseKeepsTheEndOfALongThread(t *testing.T) {
+	t.Parallel()
+	tr := triageIn(newOffice(t, ""), "")
+	tr.repo.AddIssue(githubtest.Issue{Title: "A crash", Author: "contributor"})
+	for i := range 35 {
+		tr.repo.AddComment(1, githubtest.Comment{Author: "contributor", Body: fmt.Sprintf("remark-%02d %s", i, strings.Repeat("α", 60_000))})
+	}
+	tr.cheaply("run")
+	shown := tr.cheaply("show", "D-1", "--json")
+	wantText(t, shown, "remark-05", "remark-34")
+	wantNoText(t, shown, "remark-04")
+	if got := strings.Count(shown, "α"); got > 30*8000 || got < 30*7900 {
+		t.Errorf("the case keeps %d letters, want nearly 8,000 of each of 30 comments", got)
+	}
+}
+
 func TestSearchCoversTheStartOfALongCase(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, "project: {name: gateway}")

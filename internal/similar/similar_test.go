@@ -11,6 +11,7 @@ import (
 	"docket/internal/ledger"
 	"docket/internal/ledger/ledgertest"
 	"docket/internal/similar"
+	"docket/internal/testkit"
 )
 
 func store(t *testing.T, l *ledger.Ledger, list ...*cases.Case) {
@@ -27,6 +28,18 @@ func store(t *testing.T, l *ledger.Ledger, list ...*cases.Case) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestOnlyTheStartOfAHugeTextIsLookedUp(t *testing.T) {
+	testkit.UnderCap(t, 400, func() {
+		l := ledgertest.SQLite(t, time.Now)
+		store(t, l, &cases.Case{Title: "Zeppelin mooring overflows"}, &cases.Case{Title: "Submarine ballast leaks"})
+		body := strings.Repeat(" ", 31<<10) + "zeppelin mooring" + strings.Repeat(" ", 2<<10) + strings.Repeat("submarine ballast ", 1<<20)
+		matches, err := similar.Find(t.Context(), l, similar.Subject{Body: body})
+		if err != nil || len(matches) != 1 || matches[0].Case.ID != 1 {
+			t.Errorf("found %+v, %v; want only the case of the first 32 KiB", matches, err)
+		}
+	})
 }
 
 func TestFind(t *testing.T) {
