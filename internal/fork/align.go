@@ -33,7 +33,8 @@ func align(pattern, text []symbol, renamed map[symbol]bool) alignment {
 			if have == want {
 				step = reward
 			}
-			left = max(0, diagonal+step, max(left, row[j])+gapScore)
+			// Only the last step waits for the cell to the left.
+			left = max(max(0, diagonal+step, row[j]+gapScore), left+gapScore)
 			diagonal, row[j] = row[j], left
 			if left > best.score {
 				best = alignment{left, j + 1, i + 1}

@@ -3,9 +3,9 @@ package fork
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"math"
 	"slices"
+	"sync"
 )
 
 // Sizes, in tokens.
@@ -30,6 +30,9 @@ type site struct {
 	edit
 	change *fileChange
 	weight float64
+	// leads returns how far the fixed form leads the old in the parent's own file,
+	// before the fix and after it.
+	leads func() (before, after float64)
 }
 
 func newFileChange(file File) *fileChange {
@@ -37,7 +40,7 @@ func newFileChange(file File) *fileChange {
 	from := 0
 	for _, e := range diff(c.before.symbols, c.after.symbols, siteGap) {
 		s := &site{edit: e, change: c}
-		s.weight = s.weigh()
+		s.weight, s.leads = s.weigh(), sync.OnceValues(s.measureLeads)
 		c.sites, c.kept = append(c.sites, s), append(c.kept, span{from, e.old.start})
 		from = e.old.end
 	}
@@ -154,15 +157,19 @@ func (f form) locate(p *pairing, region span) span {
 	return span{last - (end - f.edited.start), last}.widen(0, len(p.own))
 }
 
-// lean scales the lead of the fixed form over the old by the leads that it has in
-// the parent's own file, before the fix and after it.
-func (s *site) lean(lead int) float64 {
+func (s *site) measureLeads() (low, high float64) {
 	before, after := form{s.change.before.symbols, s.old}, form{s.change.after.symbols, s.new}
 	leadAtHome := func(home, other form) float64 {
 		text := cut(home.sequence, s.region(home.edited.start, len(home.sequence)))
 		return float64(sameScore*len(home.tokens(contextSize)) - align(other.tokens(contextSize), text, nil).score)
 	}
-	low, high, even := -leadAtHome(before, after), leadAtHome(after, before), 0.0
+	return -leadAtHome(before, after), leadAtHome(after, before)
+}
+
+// lean scales the lead of the fixed form over the old by the site's own leads.
+func (s *site) lean(lead int) float64 {
+	low, high := s.leads()
+	even := 0.0
 	if high <= low {
 		return 0
 	}
@@ -190,35 +197,39 @@ const (
 
 // spots lets each run of tokens around the site vote for where the site starts.
 func (s *site) spots(p *pairing) []spot {
-	votes := map[int]float64{}
+	// The buckets are numbered from -1, and a site may start past the file's end.
+	votes := make([]float64, (len(p.own)+surroundings)/spotWidth+3)
+	shares := make([]float64, len(votes))
 	for _, f := range s.forms(p) {
 		runs, offset := grams(f.tokens(surroundings), anchorRun), f.edited.start-f.window(surroundings).start
-		shares := map[int]float64{}
+		clear(shares)
 		for i, g := range runs {
 			if starts := p.starts[g]; len(starts) <= maxRepeats {
+				share := 1 / math.Sqrt(float64(len(starts))) / float64(len(runs))
 				for _, start := range starts {
-					bucket, share := max(0, start-i+offset)/spotWidth, 1/math.Sqrt(float64(len(starts)))/float64(len(runs))
-					shares[bucket] += share
-					shares[bucket-1] += share * 0.9
-					shares[bucket+1] += share * 0.9
+					at := 1 + max(0, start-i+offset)/spotWidth
+					shares[at] += share
+					shares[at-1] += share * 0.9
+					shares[at+1] += share * 0.9
 				}
 			}
 		}
-		for bucket, share := range shares {
-			votes[bucket] = max(votes[bucket], share)
+		for at, share := range shares {
+			votes[at] = max(votes[at], share)
 		}
 	}
 	var spots []spot
-	for _, bucket := range slices.SortedFunc(maps.Keys(votes), func(a, b int) int { return cmp.Or(cmp.Compare(votes[b], votes[a]), a-b) }) {
-		next := spot{bucket*spotWidth + spotWidth/2, min(1, votes[bucket])}
-		if len(spots) == maxSpots || len(spots) > 0 && next.support < spots[0].support/3 {
-			break
+	for {
+		at := slices.Index(votes, slices.Max(votes))
+		next := spot{(at-1)*spotWidth + spotWidth/2, min(1, votes[at])}
+		if next.support == 0 || len(spots) == maxSpots || len(spots) > 0 && next.support < spots[0].support/3 {
+			return spots
 		}
+		votes[at] = 0
 		if !slices.ContainsFunc(spots, func(s spot) bool { return max(s.start-next.start, next.start-s.start) <= spotWidth }) {
 			spots = append(spots, next)
 		}
 	}
-	return spots
 }
 
 // addedShare returns how much of what the site added, and the parent's file did not
