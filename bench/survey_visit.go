@@ -2,20 +2,16 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"docket/internal/config"
+	"docket/internal/ledger/ledgertest"
 )
 
 // A call is repeated so often, or until it has taken so long in all.
@@ -45,7 +41,7 @@ func (s survey) visit(ctx context.Context, r *rig, a area, scale scale, results 
 	defer os.RemoveAll(v.dir)
 	if s.database != "" {
 		var drop func() error
-		if v.database, drop, err = newSchema(ctx, s.database); err != nil {
+		if v.database, drop, err = ledgertest.NewSchema(ctx, s.database); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, drop()) }()
@@ -56,30 +52,6 @@ func (s survey) visit(ctx context.Context, r *rig, a area, scale scale, results 
 	v.configure("")
 	err = a.time(v, ctx)
 	return errors.Join(v.err, err)
-}
-
-// newSchema returns the URL of a new schema in a database.
-func newSchema(ctx context.Context, database string) (location string, drop func() error, _ error) {
-	parsed, err := url.Parse(database)
-	if err != nil {
-		return "", nil, err
-	}
-	conn, err := pgx.Connect(ctx, database)
-	if err != nil {
-		return "", nil, err
-	}
-	schema := "bench_" + strings.ToLower(rand.Text())
-	if _, err := conn.Exec(ctx, "CREATE SCHEMA "+schema); err != nil {
-		return "", nil, errors.Join(err, conn.Close(ctx))
-	}
-	query := parsed.Query()
-	query.Set("search_path", schema)
-	parsed.RawQuery = query.Encode()
-	return parsed.String(), func() error {
-		ctx := context.WithoutCancel(ctx)
-		_, err := conn.Exec(ctx, "DROP SCHEMA "+schema+" CASCADE")
-		return errors.Join(err, conn.Close(ctx))
-	}, nil
 }
 
 func (v *visit) setenv(name, value string) { v.env = append(v.env, name+"="+value) }

@@ -9,6 +9,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/intake"
 	"docket/internal/ledger"
+	"docket/internal/remote"
 )
 
 const (
@@ -71,10 +72,7 @@ func (d *Desk) takeGivingWay(ctx context.Context, after int64) (int, error) {
 	took := time.Since(start)
 	// Should this fail, so does the next read.
 	if newest, _ := d.ledger.LastReceived(ctx); d.now().Sub(newest).Abs() < took+floodGap {
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(giveWay*took, time.Second)):
-		}
+		_ = remote.Sleep(ctx, min(giveWay*took, time.Second)) // the next read tells if ctx has ended
 	}
 	return taken, nil
 }

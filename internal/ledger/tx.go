@@ -53,16 +53,6 @@ func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
 	return err
 }
 
-// deleteAmong deletes the rows of a table that have one of some values in a column.
-func deleteAmong[V any](ctx context.Context, tx *Tx, table, column string, values []V) error {
-	for list, args := range lists(values) {
-		if err := tx.exec(ctx, `DELETE FROM `+table+` WHERE `+column+` IN `+list, args...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (tx *Tx) nextID(ctx context.Context, table string) (int64, error) {
 	last, known := tx.lastIDs[table]
 	if !known {
@@ -78,14 +68,15 @@ func (tx *Tx) nextID(ctx context.Context, table string) (int64, error) {
 // storeIndex brings the search index up to date.
 func (tx *Tx) storeIndex(ctx context.Context) error {
 	slices.Sort(tx.unindex)
-	err := deleteAmong(ctx, tx, "case_search", "rowid", tx.unindex)
-	for _, p := range slices.Sorted(maps.Keys(tx.index)) {
-		if err == nil {
-			err = tx.put(ctx, tx.dialect.indexing(), p, tx.index[p])
+	for list, places := range lists(tx.unindex) {
+		if err := tx.exec(ctx, `DELETE FROM case_search WHERE rowid IN `+list, places...); err != nil {
+			return fmt.Errorf("update the search index: %w", err)
 		}
 	}
-	if err != nil {
-		return fmt.Errorf("update the search index: %w", err)
+	for _, p := range slices.Sorted(maps.Keys(tx.index)) {
+		if err := tx.put(ctx, tx.dialect.indexing(), p, tx.index[p]); err != nil {
+			return fmt.Errorf("update the search index: %w", err)
+		}
 	}
 	tx.unindex = nil
 	clear(tx.index)

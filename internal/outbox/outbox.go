@@ -16,6 +16,7 @@ import (
 	"docket/internal/cases"
 	"docket/internal/ledger"
 	"docket/internal/redact"
+	"docket/internal/remote"
 )
 
 // landing is how long a request can still take effect after its sender has died.
@@ -204,12 +205,7 @@ func (o *Outbox) letLand(ctx context.Context, sender Sender, e *cases.Effect) er
 	if _, found, err := sender.Find(ctx, e); found || errors.Is(err, ErrUnverifiable) {
 		return nil
 	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(left):
-		return nil
-	}
+	return remote.Sleep(ctx, left)
 }
 
 // deliver looks before it sends if the last attempt is in doubt. If it is wary, it

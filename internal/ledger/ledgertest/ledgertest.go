@@ -59,29 +59,40 @@ func PostgresURL(t testing.TB) string {
 	if base == "" {
 		t.Skip("DOCKET_TEST_POSTGRES is not set")
 	}
-	location, err := url.Parse(base)
+	location, drop, err := NewSchema(t.Context(), base)
 	if err != nil {
 		t.Fatal(err)
 	}
-	schema := "test_" + strings.ToLower(rand.Text())
-	execute(t, base, "CREATE SCHEMA "+schema)
-	t.Cleanup(func() { execute(t, base, "DROP SCHEMA "+schema+" CASCADE") })
-
-	query := location.Query()
-	query.Set("search_path", schema)
-	location.RawQuery = query.Encode()
-	return location.String()
+	t.Cleanup(func() {
+		if err := drop(); err != nil {
+			t.Error(err)
+		}
+	})
+	return location
 }
 
-func execute(t testing.TB, location, statement string) {
-	t.Helper()
-	ctx := context.WithoutCancel(t.Context())
-	conn, err := pgx.Connect(ctx, location)
+// NewSchema returns the URL of a new, empty schema in a database, and what drops it.
+func NewSchema(ctx context.Context, database string) (location string, drop func() error, _ error) {
+	parsed, err := url.Parse(database)
 	if err != nil {
-		t.Fatal(err)
+		return "", nil, err
+	}
+	ctx, schema := context.WithoutCancel(ctx), "test_"+strings.ToLower(rand.Text())
+	if err := execute(ctx, database, "CREATE SCHEMA "+schema); err != nil {
+		return "", nil, err
+	}
+	query := parsed.Query()
+	query.Set("search_path", schema)
+	parsed.RawQuery = query.Encode()
+	return parsed.String(), func() error { return execute(ctx, database, "DROP SCHEMA "+schema+" CASCADE") }, nil
+}
+
+func execute(ctx context.Context, database, statement string) error {
+	conn, err := pgx.Connect(ctx, database)
+	if err != nil {
+		return err
 	}
 	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, statement); err != nil {
-		t.Fatal(err)
-	}
+	_, err = conn.Exec(ctx, statement)
+	return err
 }
