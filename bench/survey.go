@@ -37,7 +37,7 @@ func areas() []area {
 	}
 }
 
-// A survey times every feature through every interface, at each scale.
+// A survey times the main features through each interface, at each scale.
 type survey struct {
 	feeds, repositories []string
 	// areas and scales name those to visit; none means all.
@@ -49,7 +49,7 @@ func surveyCommand() *cobra.Command {
 	var s survey
 	cmd := &cobra.Command{
 		Use:   "survey FEED... --repos SMALL,USUAL,TENFOLD",
-		Short: "Time every feature through every interface, small, usual and ten times the usual size",
+		Short: "Time the main features through each interface, small, usual and ten times the usual size",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if s.feeds, err = absolute(args); err != nil {

@@ -29,7 +29,6 @@ func (v *visit) timeFeeds(ctx context.Context) error {
 	v.configure("watch: {feeds: [feed.jsonl], keywords: [apache, kernel, php]}")
 	v.once(ctx, "first `run`, with keywords", "run")
 	v.command(ctx, "`run` with nothing new", "run")
-	v.command(ctx, "replay the decisions", "scope", "--replay")
 
 	const description = "SQL injection in the search form"
 	v.serve(ctx, func(s *server) {
