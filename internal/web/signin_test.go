@@ -1,8 +1,6 @@
 package web_test
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -17,6 +15,7 @@ import (
 
 	"docket/internal/cases"
 	"docket/internal/desk"
+	"docket/internal/github/githubtest"
 )
 
 func TestLinksAndSessionsEnd(t *testing.T) {
@@ -76,45 +75,16 @@ func (s *site) restart(settings string, v *visitor) {
 	s.start(settings)
 }
 
-// fakeOAuth is GitHub's web flow. Its account is "LOGIN ID".
-func fakeOAuth(t *testing.T, account *atomic.Value) string {
-	var challenge atomic.Value
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /login/oauth/authorize", func(w http.ResponseWriter, r *http.Request) {
-		challenge.Store(r.FormValue("code_challenge"))
-		http.Redirect(w, r, r.FormValue("redirect_uri")+"?code=granted&state="+r.FormValue("state"), http.StatusFound)
-	})
-	mux.HandleFunc("POST /login/oauth/access_token", func(w http.ResponseWriter, r *http.Request) {
-		sum := sha256.Sum256([]byte(r.FormValue("code_verifier")))
-		w.Header().Set("Content-Type", "application/x-www-form-urlencoded")
-		if r.FormValue("code") != "granted" || r.FormValue("client_secret") != "app secret" || challenge.Load() != base64.RawURLEncoding.EncodeToString(sum[:]) {
-			fmt.Fprint(w, "error=bad_verification_code")
-			return
-		}
-		fmt.Fprint(w, "access_token=issued&scope=&token_type=bearer")
-	})
-	mux.HandleFunc("GET /api/v3/user", func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "Bearer issued" {
-			http.Error(w, `{"message":"Bad credentials"}`, http.StatusUnauthorized)
-			return
-		}
-		login, id, _ := strings.Cut(account.Load().(string), " ")
-		fmt.Fprintf(w, `{"login":%q,"id":%s,"type":"User"}`, login, id)
-	})
-	server := httptest.NewServer(mux)
-	t.Cleanup(server.Close)
-	return server.URL + "/api/v3"
-}
-
 func TestSignInWithGitHub(t *testing.T) {
 	t.Parallel()
 	const team = "web: {url: $URL, github: {client_id: app}, people: [%s]}"
-	var account atomic.Value
+	hub := githubtest.StartSignIn()
+	defer hub.Close()
 	s := newSite(t, fmt.Sprintf(team, "{github: '@Maintainer', role: Triager}"),
-		map[string]string{"GITHUB_API_URL": fakeOAuth(t, &account), "DOCKET_GITHUB_CLIENT_SECRET": "app secret"})
+		map[string]string{"GITHUB_API_URL": hub.URL, "DOCKET_GITHUB_CLIENT_SECRET": githubtest.ClientSecret})
 	refs, v := s.addFlaws(1), s.stranger()
 
-	account.Store("maintainer 7")
+	hub.SetUser("maintainer", 7)
 	v.get("/cases/D-1").want(http.StatusUnauthorized, "Continue with GitHub", "then=%2fcases%2fD-1")
 	v.get("/signin/github?then=/cases/D-1").want(http.StatusOK, "Next step")
 	v.do("decide", s.handles(refs...), "outcome", "fixed").want(http.StatusOK)
@@ -123,9 +93,9 @@ func TestSignInWithGitHub(t *testing.T) {
 	}
 
 	s.stranger().get("/signin/github/callback?code=granted&state=").want(http.StatusUnauthorized, "did not start")
-	account.Store("reporter 8")
+	hub.SetUser("reporter", 8)
 	s.stranger().get("/signin/github").want(http.StatusForbidden, "allow-list does not have github:reporter")
-	account.Store("maintainer 9") // the login has passed to someone else
+	hub.SetUser("maintainer", 9) // the login has passed to someone else
 	s.stranger().get("/signin/github").want(http.StatusForbidden, "was another account")
 
 	s.restart(fmt.Sprintf(team, "{github: maintainer}"), v)
