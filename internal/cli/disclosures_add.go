@@ -41,8 +41,8 @@ The argument is then the project's name.`,
 				return refused(err)
 			}
 			return a.withAnyDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
-				if byHand.Sent, err = a.pastMoment("--sent", sent, d.Workspace().Disclosures.Zone); err != nil {
-					return err
+				if byHand.Sent, err = disclosure.ParsePast(sent, d.Workspace().Disclosures.Zone, d.Now()); err != nil {
+					return cases.Refuse("--sent: %w", err)
 				}
 				added, err := d.AddDisclosureByHand(cmd.Context(), who, byHand)
 				if err != nil {

@@ -2,11 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +14,7 @@ import (
 )
 
 func (a *app) updateDisclosureCommand() *cobra.Command {
-	var replied, wrote, deadline, state string
+	var typed disclosure.TypedUpdate
 	cmd := &cobra.Command{
 		Use:   "update ID",
 		Short: "Record a reply, a new deadline or a state in a report's file",
@@ -28,17 +25,7 @@ func (a *app) updateDisclosureCommand() *cobra.Command {
 		ValidArgsFunction: a.completeCases(liveStates()),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withDesk(cmd.Context(), func(d *desk.Desk, who desk.Person) error {
-				u, zone := disclosure.Update{Stage: cases.Stage(strings.ToLower(state))}, d.Workspace().Disclosures.Zone
-				var errs [3]error
-				u.Replied, errs[0] = a.pastMoment("--replied", replied, zone)
-				u.Wrote, errs[1] = a.pastMoment("--wrote", wrote, zone)
-				if deadline != "" {
-					u.Deadline, errs[2] = disclosure.ParseDeadline(deadline, zone, d.Now())
-				}
-				if err := errors.Join(errs[:]...); err != nil {
-					return refused(err)
-				}
-				c, err := d.UpdateDisclosure(cmd.Context(), who, args[0], u)
+				c, err := d.UpdateDisclosure(cmd.Context(), who, args[0], typed)
 				if err != nil {
 					return err
 				}
@@ -47,27 +34,18 @@ func (a *app) updateDisclosureCommand() *cobra.Command {
 				}
 				a.view.Cases([]*cases.Case{c}, nil)
 				if due := c.Disclosure.Deadline; !due.IsZero() {
-					a.out.Printf("  deadline: %s", disclosure.FormatIn(due, zone))
+					a.out.Printf("  deadline: %s", disclosure.FormatIn(due, d.Workspace().Disclosures.Zone))
 				}
 				return nil
 			})
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&replied, "replied", "", "the `DATE` on which the maintainers last wrote")
-	flags.StringVar(&wrote, "wrote", "", "the `DATE` on which you last wrote")
-	flags.StringVar(&deadline, "deadline", "", "the disclosure deadline, as a `TIME`, a date or a distance such as 30d")
-	flags.StringVar(&state, "state", "", "for a report tracked by hand, its `STATE`: triage, draft, published, closed or withdrawn")
+	flags.StringVar(&typed.Replied, "replied", "", "the `DATE` on which the maintainers last wrote")
+	flags.StringVar(&typed.Wrote, "wrote", "", "the `DATE` on which you last wrote")
+	flags.StringVar(&typed.Deadline, "deadline", "", "the disclosure deadline, as a `TIME`, a date or a distance such as 30d")
+	flags.StringVar(&typed.Stage, "state", "", "for a report tracked by hand, its `STATE`: triage, draft, published, closed or withdrawn")
 	return cmd
-}
-
-// pastMoment reads a flag that says when something happened. Blank text is no time.
-func (a *app) pastMoment(flag, text string, zone *time.Location) (time.Time, error) {
-	moment, err := disclosure.ParsePast(text, zone, a.Now())
-	if err != nil {
-		return moment, cases.Refuse("%s: %w", flag, err)
-	}
-	return moment, nil
 }
 
 func (a *app) remindCommand() *cobra.Command {

@@ -125,15 +125,12 @@ func (a *app) workingDir() (string, error) {
 
 // knownAdvisories returns the CVE cases of the workspace, if it has a ledger.
 // Mining needs none, and so goes on without one that cannot be read.
-func (a *app) knownAdvisories(ctx context.Context, s surrounding) (known []rank.Advisory) {
+func (a *app) knownAdvisories(ctx context.Context, s surrounding) []rank.Advisory {
 	if s.workspace == nil {
 		return nil
 	}
-	err := atDesk(ctx, s.workspace, a.deskOptions(), func(d *desk.Desk, who desk.Person) (err error) {
-		known, err = d.Advisories(ctx, who)
-		return err
-	})
-	if err != nil && !errors.Is(err, desk.ErrNoLedger) {
+	known, err := desk.AdvisoriesOf(ctx, s.workspace, a.deskOptions(), personAt(s.workspace))
+	if err != nil {
 		a.warn("going on without the ledger's CVE cases: " + err.Error())
 	}
 	return known

@@ -24,8 +24,8 @@ func (d *Desk) Advisories(ctx context.Context, who Person) ([]rank.Advisory, err
 	return advisories, nil
 }
 
-// advisoriesOf is [Desk.Advisories] for a workspace that may have no ledger.
-func advisoriesOf(ctx context.Context, workspace *config.Workspace, opts Options, who Person) ([]rank.Advisory, error) {
+// AdvisoriesOf is [Desk.Advisories] for a workspace that may have no ledger.
+func AdvisoriesOf(ctx context.Context, workspace *config.Workspace, opts Options, who Person) ([]rank.Advisory, error) {
 	d, err := Open(ctx, workspace, opts)
 	if errors.Is(err, ErrNoLedger) {
 		return nil, nil

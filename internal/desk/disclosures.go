@@ -248,7 +248,11 @@ func (d *Desk) refuseFuture(times ...time.Time) error {
 }
 
 // UpdateDisclosure records a reply, a deadline or a state in a disclosure's file.
-func (d *Desk) UpdateDisclosure(ctx context.Context, who Person, name string, u disclosure.Update) (c *cases.Case, err error) {
+func (d *Desk) UpdateDisclosure(ctx context.Context, who Person, name string, typed disclosure.TypedUpdate) (c *cases.Case, err error) {
+	u, err := typed.Parse(d.workspace.Disclosures.Zone, d.now())
+	if err != nil {
+		return nil, err
+	}
 	if err := d.refuseFuture(u.Replied, u.Wrote); err != nil {
 		return nil, err
 	}

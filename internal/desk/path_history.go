@@ -34,7 +34,7 @@ func HistoryOf(ctx context.Context, workspace *config.Workspace, opts Options, w
 	if !filepath.IsLocal(request.Path) {
 		return nil, cases.Refuse("%q is not a path from the top of the repository", request.Path)
 	}
-	known, err := advisoriesOf(ctx, workspace, opts, who)
+	known, err := AdvisoriesOf(ctx, workspace, opts, who)
 	if err != nil {
 		return nil, err
 	}

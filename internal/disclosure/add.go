@@ -182,6 +182,32 @@ type Update struct {
 	Stage cases.Stage
 }
 
+// A TypedUpdate is an [Update] as a person types it. Its blank fields change nothing.
+type TypedUpdate struct{ Replied, Wrote, Deadline, Stage string }
+
+// Parse reads its times as [ParsePast] and [ParseDeadline] do, and names each
+// field that it refuses.
+func (t TypedUpdate) Parse(zone *time.Location, now time.Time) (Update, error) {
+	var refusals []error
+	read := func(field, text string, parse func(string, *time.Location, time.Time) (time.Time, error)) time.Time {
+		if strings.TrimSpace(text) == "" {
+			return time.Time{}
+		}
+		moment, err := parse(text, zone, now)
+		if err != nil {
+			refusals = append(refusals, cases.Refuse("%s: %w", field, err))
+		}
+		return moment
+	}
+	u := Update{
+		Replied:  read("replied", t.Replied, ParsePast),
+		Wrote:    read("wrote", t.Wrote, ParsePast),
+		Deadline: read("deadline", t.Deadline, ParseDeadline),
+		Stage:    cases.Stage(strings.ToLower(t.Stage)),
+	}
+	return u, errors.Join(refusals...)
+}
+
 // Update writes to the file of a disclosure that is still in the folder.
 func (t *Tracker) Update(d *cases.Disclosure, u Update) error {
 	switch {

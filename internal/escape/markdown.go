@@ -1,6 +1,10 @@
 package escape
 
-import "strings"
+import (
+	"strings"
+
+	"docket/internal/caseless"
+)
 
 // zeroWidthSpace breaks up mentions, references and mail addresses. A backslash
 // cannot: GitHub looks for them in the text that Markdown has rendered.
@@ -39,7 +43,7 @@ func opensReference(before string, c byte, after string) bool {
 	case '#':
 		return isDigit(first(after))
 	case '-':
-		return isDigit(first(after)) && hasSuffixFold(before, "gh")
+		return isDigit(first(after)) && caseless.HasSuffix(before, "gh")
 	}
 	return false
 }
@@ -68,7 +72,7 @@ func isMarkup(before string, c byte, after string) bool {
 	case ':':
 		return before == "" || strings.HasPrefix(after, "//")
 	case '.':
-		return hasSuffixFold(before, "www") || endsListMarker(before, after)
+		return caseless.HasSuffix(before, "www") || endsListMarker(before, after)
 	case ')':
 		return endsListMarker(before, after)
 	}
@@ -161,10 +165,6 @@ func last(s string) byte {
 		return 0
 	}
 	return s[len(s)-1]
-}
-
-func hasSuffixFold(s, suffix string) bool {
-	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

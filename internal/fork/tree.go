@@ -168,21 +168,17 @@ func fingerprints(sequence []symbol) []gram {
 }
 
 func (m *Matcher) buildIndex(ctx context.Context, lang symbols.Language) (*index, error) {
-	x, total := &index{}, int64(0)
-	for _, file := range m.tree.Files() {
-		if ctx.Err() != nil || symbols.LanguageOf(file.Path) != lang || !m.wanted(file.Path) {
-			continue
-		}
-		if size := m.tree.Size(file); size <= maxFileSize {
-			total += size
-		}
-		if total > maxTreeSize {
-			return nil, fmt.Errorf("%w: the files to search hold more than %d GiB; narrow them with --paths", gitstore.ErrLimit, maxTreeSize>>30)
-		}
+	limit := gitstore.SearchLimit{File: maxFileSize, Total: maxTreeSize}
+	files, err := limit.Select(ctx, m.tree.Files(), m.tree.Size, func(path string) bool { return symbols.LanguageOf(path) == lang && m.wanted(path) })
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w; narrow them with --paths", err))
+	}
+	x := &index{}
+	for _, file := range files {
 		x.paths = append(x.paths, file.Path)
 	}
 	var mu sync.Mutex
-	err := inParallel(ctx, len(x.paths), func(i int) error {
+	err = inParallel(ctx, len(x.paths), func(i int) error {
 		c := m.read(x.paths[i])
 		if c == nil {
 			return nil

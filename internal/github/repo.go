@@ -6,6 +6,8 @@ import (
 	"iter"
 	"net/url"
 	"strings"
+
+	"docket/internal/caseless"
 )
 
 // A Repo is the name of a repository.
@@ -18,12 +20,12 @@ type Repo struct {
 func ParseRepo(s string) (Repo, error) {
 	name := strings.TrimSpace(s)
 	for _, prefix := range []string{"https://", "http://", "ssh://", "git@", "www."} {
-		if rest, ok := cutPrefixFold(name, prefix); ok && strings.Contains(strings.ToLower(rest), "github.com") {
+		if rest, ok := caseless.CutPrefix(name, prefix); ok && caseless.Contains(rest, "github.com") {
 			name = rest
 		}
 	}
 	for _, host := range []string{"github.com/", "github.com:"} {
-		name, _ = cutPrefixFold(name, host)
+		name, _ = caseless.CutPrefix(name, host)
 	}
 	owner, name, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(name, "/"), ".git"), "/")
 	if !isName(owner, "-_") || !isName(name, "-_.") || strings.HasSuffix(name, ".git") {
@@ -34,13 +36,6 @@ func ParseRepo(s string) (Repo, error) {
 		return Repo{}, fmt.Errorf("%q is not a GitHub repository: write it as owner/name", s)
 	}
 	return Repo{owner, name}, nil
-}
-
-func cutPrefixFold(s, prefix string) (string, bool) {
-	if len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
-		return s, false
-	}
-	return s[len(prefix):], true
 }
 
 func isName(s, punctuation string) bool {

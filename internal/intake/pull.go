@@ -2,7 +2,6 @@ package intake
 
 import (
 	"context"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -49,7 +48,7 @@ func (s reviewSender) Find(ctx context.Context, e *cases.Effect) (string, bool, 
 		return "", false, err
 	}
 	for review, err := range s.client.Reviews(ctx, repo, number) {
-		if err != nil || (account.Wrote(review.Author) && strings.Contains(review.Body, e.Marker())) {
+		if err != nil || outbox.Posted(e, account, review.Author, review.Body) {
 			return review.URL, err == nil, err
 		}
 	}

@@ -29,7 +29,7 @@ var floors = []floor{
 	{"the way out", false, "outbox"},
 	{"judges", false, "scope similar guard patch symbols rank filetree lineage fork"},
 	{"the outside world", true, "ledger github feed llm notify gitstore sarif"},
-	{"ground", false, "cases vuln config redact escape yamlfile textfile remote gitcmd privatefs"},
+	{"ground", false, "cases vuln config redact escape caseless yamlfile textfile remote gitcmd privatefs"},
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -101,15 +101,15 @@ func RefOf(c *gitstore.Commit) CommitRef {
 	return CommitRef{c.ID, c.Author.When.Format(time.DateOnly), c.Subject()}
 }
 
-// maxTreeBytes bounds one reading of a tree. A tree can name one large file any
-// number of times, and so be far larger than its repository.
+// maxTreeBytes bounds one reading of a tree.
 const maxTreeBytes = 2 << 30
 
 // EachFile calls visit with the content of each regular file at the pin that is
 // wanted, and returns those that are missing or too large.
 func (s *Source) EachFile(ctx context.Context, wanted func(path string) bool, visit func(path string, content []byte)) ([]Unread, error) {
 	reader := s.Repo.NewReader()
-	files, err := s.filesToSearch(ctx, reader, wanted)
+	limit := gitstore.SearchLimit{File: gitstore.MaxObjectSize, Total: maxTreeBytes}
+	files, err := limit.Select(ctx, s.Files, func(file gitstore.Entry) int64 { return reader.Size(file.ID) }, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -127,24 +127,6 @@ func (s *Source) EachFile(ctx context.Context, wanted func(path string) bool, vi
 		}
 	}
 	return unread, nil
-}
-
-// filesToSearch refuses a tree that is too large before any of it is read.
-func (s *Source) filesToSearch(ctx context.Context, reader *gitstore.Reader, wanted func(path string) bool) (files []gitstore.Entry, _ error) {
-	var total int64
-	for _, file := range s.Files {
-		if ctx.Err() != nil || !file.Mode.IsRegular() || !wanted(file.Path) {
-			continue
-		}
-		if size := reader.Size(file.ID); size <= gitstore.MaxObjectSize {
-			total += size
-		}
-		if total > maxTreeBytes {
-			return nil, fmt.Errorf("%w: the files to search at the pin hold more than %d GiB", gitstore.ErrLimit, maxTreeBytes>>30)
-		}
-		files = append(files, file)
-	}
-	return files, ctx.Err()
 }
 
 // Close releases the repository.

@@ -105,7 +105,7 @@ func (s issueSender) Find(ctx context.Context, e *cases.Effect) (string, bool, e
 
 func findComment(comments iter.Seq2[github.Comment, error], account github.Account, e *cases.Effect) (string, bool, error) {
 	for comment, err := range comments {
-		if err != nil || (account.Wrote(comment.Author) && strings.Contains(comment.Body, e.Marker())) {
+		if err != nil || Posted(e, account, comment.Author, comment.Body) {
 			return comment.URL, err == nil, err
 		}
 	}
@@ -118,7 +118,7 @@ func (s issueSender) findIssue(ctx context.Context, account github.Account, e *c
 		return "", false, err
 	}
 	for issue, err := range s.client.Issues(ctx, repo, github.IssueQuery{State: github.AnyState, Since: e.Created.Add(-clockSkew)}) {
-		if err != nil || (account.Wrote(issue.Author) && strings.Contains(issue.Body, e.Marker())) {
+		if err != nil || Posted(e, account, issue.Author, issue.Body) {
 			return issue.URL, err == nil, err
 		}
 	}
@@ -129,6 +129,12 @@ func (s issueSender) findIssue(ctx context.Context, account github.Account, e *c
 func MarkedText(e *cases.Effect) string {
 	marker := "\n\n" + e.Marker()
 	return escape.Truncate(e.Action.Text, github.MaxBody-len(marker)) + marker
+}
+
+// Posted reports whether a text on GitHub is an effect's [MarkedText]. Anyone can
+// copy a marker, so it counts only in what our own account wrote.
+func Posted(e *cases.Effect, ours github.Account, author github.User, text string) bool {
+	return ours.Wrote(author) && strings.Contains(text, e.Marker())
 }
 
 // FromGitHub says what a failed GitHub call means for the effect behind it.

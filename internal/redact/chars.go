@@ -54,23 +54,6 @@ func byteAt(s string, i int) byte {
 // head returns at most the first n bytes of s.
 func head(s string, n int) string { return s[:min(len(s), n)] }
 
-func hasPrefixFold(s, prefix string) bool {
-	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
-}
-
-func hasSuffixFold(s, suffix string) bool {
-	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
-}
-
-func containsFold(s, part string) bool {
-	for i := range len(s) - len(part) + 1 {
-		if s[i]|0x20 == part[0]|0x20 && hasPrefixFold(s[i:], part) {
-			return true
-		}
-	}
-	return false
-}
-
 // matchesAny reports whether match(s, w) holds for one of the words.
 func matchesAny(s string, match func(s, w string) bool, words ...string) bool {
 	for _, w := range words {

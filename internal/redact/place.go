@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"docket/internal/caseless"
+)
 
 // urlPassword finds the password in scheme://user:password@host.
 func urlPassword(s string, literal span) span {
@@ -133,7 +137,7 @@ func endOfName(s string, i int) (end int, ok bool) {
 	}
 	rest := head(s[i:], maxName)
 	rest = rest[:base64URL.skip(rest, 0)]
-	return i + len(rest), rest == "" || !matchesAny(rest, hasSuffixFold,
+	return i + len(rest), rest == "" || !matchesAny(rest, caseless.HasSuffix,
 		"id", "ids", "name", "file", "path", "dir", "url", "uri", "endpoint", "type", "kind", "field", "header",
 		"length", "len", "size", "count", "limit", "ttl", "timeout", "expiry", "at", "time", "date", "version",
 		"algorithm", "alg", "method", "mode", "format", "encoding", "policy", "pattern", "regex", "prefix", "ref",
@@ -146,7 +150,7 @@ func afterOperator(s string, keyword, nameEnd int) (start int, ok bool) {
 	switch rest := s[i:]; {
 	case strings.HasPrefix(rest, "::"):
 		return 0, false
-	case hasPrefixFold(rest, "%3D"):
+	case caseless.HasPrefix(rest, "%3D"):
 		return i + len("%3D"), true
 	case alphabet(":=").has(byteAt(s, i)):
 		return blank.skip(s, i+1+alphabet("=>").skip(head(rest[1:], 2), 0)), true
@@ -180,7 +184,7 @@ func ofSecretKind(find finder) finder {
 		if n := len(before); alphabet("_-. ").has(byteAt(before, n-1)) {
 			before = before[:n-1]
 		}
-		if !matchesAny(before, hasSuffixFold, "api", "access", "private", "signing", "encryption", "account", "master",
+		if !matchesAny(before, caseless.HasSuffix, "api", "access", "private", "signing", "encryption", "account", "master",
 			"license", "client", "app", "application", "shared", "subscription", "admin", "service", "deploy", "hmac",
 			"consumer", "role", "?") {
 			return span{}

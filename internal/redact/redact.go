@@ -10,6 +10,8 @@ package redact
 import (
 	"strings"
 	"sync"
+
+	"docket/internal/caseless"
 )
 
 // markerStart opens every replacement.
@@ -149,7 +151,7 @@ func (x *index) at(s string, i int) (kind string, secret span) {
 	bucket := x.buckets[x.slots[hash(s[i], s[i+1], s[i+2])]]
 	for n := range bucket {
 		r := &bucket[n]
-		if strings.HasPrefix(s[i:], r.literal) || r.anyCase && hasPrefixFold(s[i:], r.literal) {
+		if strings.HasPrefix(s[i:], r.literal) || r.anyCase && caseless.HasPrefix(s[i:], r.literal) {
 			if secret = r.find(s, span{i, i + len(r.literal)}); !secret.empty() {
 				return r.kind, secret
 			}

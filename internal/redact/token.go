@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"docket/internal/caseless"
+)
 
 // token finds the literal followed by minLength or more of an alphabet.
 func token(body alphabet, minLength int) finder {
@@ -15,7 +19,7 @@ func token(body alphabet, minLength int) finder {
 
 // isBlankedOut reports whether a token's body is as documentation writes it.
 func isBlankedOut(body string) bool {
-	return alphabet("xX-_/").spells(body) || matchesAny(body, hasPrefixFold, "your-", "your_")
+	return alphabet("xX-_/").spells(body) || matchesAny(body, caseless.HasPrefix, "your-", "your_")
 }
 
 // exactly finds the literal followed by a word of just that length, for a prefix

@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"docket/internal/caseless"
+)
 
 const (
 	quotes = alphabet("\"'`")
@@ -83,7 +87,7 @@ func isPassword(v value) bool {
 	case len(v.text) < minLength || v.isReference():
 		return false
 	case v.quote != "" && blank.occursIn(v.text):
-		return !v.described && alphanumeric.has(v.text[0]) && !containsFold(v.text, v.keyword)
+		return !v.described && alphanumeric.has(v.text[0]) && !caseless.Contains(v.text, v.keyword)
 	case v.quote != "" || v.environment:
 		return alphanumeric.occursIn(v.text)
 	}
@@ -122,17 +126,10 @@ func (v value) isReference() bool {
 		return true
 	case v.quote != "" || v.environment:
 		// The name of a field or variable, as in PASSWORD = "db_password".
-		name, found := cutSuffixFold(text, v.keyword)
-		return found && !digits.occursIn(name) && (name == "" || !lower.has(text[len(name)]) || !letters.has(name[len(name)-1]))
+		name, found := caseless.CutSuffix(text, v.keyword)
+		return found && v.keyword != "" && !digits.occursIn(name) && (name == "" || !lower.has(text[len(name)]) || !letters.has(name[len(name)-1]))
 	}
-	return v.keyword != "" && hasSuffixFold(text, v.keyword) && word.spells(text) || isExpression(text)
-}
-
-func cutSuffixFold(s, suffix string) (before string, found bool) {
-	if suffix == "" || !hasSuffixFold(s, suffix) {
-		return s, false
-	}
-	return s[:len(s)-len(suffix)], true
+	return v.keyword != "" && caseless.HasSuffix(text, v.keyword) && word.spells(text) || isExpression(text)
 }
 
 // isExpression reports whether s is a call, an index or a member of something.
@@ -168,7 +165,7 @@ func isPlaceholder(s string) bool {
 	case looksGenerated(s):
 		return false
 	}
-	return matchesAny(s, containsFold, "your", "example", "placeholder", "redacted", "changeme", "xxxx") ||
+	return matchesAny(s, caseless.Contains, "your", "example", "placeholder", "redacted", "changeme", "xxxx") ||
 		matchesAny(s, strings.EqualFold, "password", "passwd", "pass", "pwd", "secret", "token", "x-oauth-basic",
 			"string", "hidden", "required", "optional", "undefined", "null", "none", "true", "false")
 }

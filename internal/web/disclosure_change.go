@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"errors"
 
 	"docket/internal/cases"
 	"docket/internal/disclosure"
@@ -25,17 +24,7 @@ func (s *Server) updateDisclosure(ctx context.Context, f form) (flash, error) {
 	if err != nil {
 		return flash{}, err
 	}
-	u, now := disclosure.Update{Stage: cases.Stage(f.Get("stage"))}, s.desk.Now()
-	zone := s.desk.Workspace().Disclosures.Zone
-	var errs [3]error
-	u.Replied, errs[0] = disclosure.ParsePast(f.Get("replied"), zone, now)
-	u.Wrote, errs[1] = disclosure.ParsePast(f.Get("wrote"), zone, now)
-	if deadline := f.Get("deadline"); deadline != "" {
-		u.Deadline, errs[2] = disclosure.ParseDeadline(deadline, zone, now)
-	}
-	if err := errors.Join(errs[:]...); err != nil {
-		return flash{}, &cases.RefusedError{Err: err}
-	}
-	_, err = s.desk.UpdateDisclosure(ctx, f.who, name, u)
+	typed := disclosure.TypedUpdate{Replied: f.Get("replied"), Wrote: f.Get("wrote"), Deadline: f.Get("deadline"), Stage: f.Get("stage")}
+	_, err = s.desk.UpdateDisclosure(ctx, f.who, name, typed)
 	return flash{Text: name + " · recorded in its file"}, err
 }
