@@ -70,6 +70,8 @@ func (c *checker) refute(m mention.Mention, format string, args ...any) verdict 
 	switch {
 	case !m.Firm:
 		return say(cases.ClaimUncheckable, format+", but the report may mean its own or proposed code", args...)
+	case c.firstUnread() != nil:
+		return say(cases.ClaimUncheckable, format+", but %v", append(args, c.firstUnread())...)
 	case c.partial:
 		return say(cases.ClaimUncheckable, format+", as far as this incomplete clone shows", args...)
 	}

@@ -90,8 +90,13 @@ func (c *checker) limits() []string {
 	if c.Cut {
 		limits = append(limits, fmt.Sprintf("only the first %d claims in the first %d KiB of text are checked", mention.MaxClaims, mention.MaxTextSize>>10))
 	}
-	if c.partial {
+	switch {
+	case c.firstUnread() != nil:
+		limits = append(limits, "no claim is contradicted, since "+c.firstUnread().Error())
+	case c.partial && c.repo.Shallow():
 		limits = append(limits, "the clone is shallow or incomplete, so no claim is contradicted; fetch all of its history")
+	case c.partial:
+		limits = append(limits, "some of the history could not be read, so no claim is contradicted; `docket history` lists what")
 	}
 	return limits
 }

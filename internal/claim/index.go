@@ -15,6 +15,7 @@ import (
 	"docket/internal/claim/ident"
 	"docket/internal/gitstore"
 	"docket/internal/patch"
+	"docket/internal/symbols"
 )
 
 // An Index knows every path that a repository ever had, and every compound name
@@ -46,7 +47,7 @@ type sighting struct {
 }
 
 const (
-	indexFormat  = "docket names 1\n"
+	indexFormat  = "docket names 2\n"
 	sightingSize = 12
 )
 
@@ -129,7 +130,7 @@ func newNameScanner() func(gitstore.Edit) editNames {
 			path, seen = edit.Change.Path(), map[ident.Key]bool{}
 		}
 		found := editNames{unread: edit.Err != nil && isShippedCode(path)}
-		if gitstore.IsBinary(edit.Old) || gitstore.IsBinary(edit.New) {
+		if !symbols.IsText(path, edit.Old) || !symbols.IsText(path, edit.New) {
 			return found
 		}
 		scan := func(text []byte) {

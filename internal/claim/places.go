@@ -12,6 +12,7 @@ import (
 	"docket/internal/claim/mention"
 	"docket/internal/gitstore"
 	"docket/internal/symbols"
+	"docket/internal/textfile"
 )
 
 const (
@@ -157,6 +158,11 @@ func (c *checker) checkPlace(m mention.Mention) verdict {
 		}
 		return s.say(cases.ClaimConfirmed, "%s in %s", describe(s), s.at.name)
 	}
+	for _, name := range where(c.subjects[0].Tree) {
+		if err := c.unread[name]; err != nil {
+			return say(cases.ClaimUncheckable, "%v", err)
+		}
+	}
 	here, exists := c.search(c.subjects, where, anyFile)
 	if exists && !c.surelyOurs(m, here.file.path) {
 		return say(cases.ClaimUncheckable, "does not fit %s; it may be another project's file of that name", here.file.path)
@@ -215,6 +221,9 @@ func (c *checker) checkLine(m mention.Mention, known spot) verdict {
 		problem = known.file.path + " has " + english.Plural(len(known.file.allLines()), "line", "")
 	}
 	problem += " in " + known.at.name
+	if fitsIfCREndsLines(m, known.file) {
+		return known.say(cases.ClaimUncheckable, "%s, but its line ends are mixed, and the line fits if each CR is one", problem)
+	}
 	near := slices.Concat(c.subjects, c.nearby)
 	if _, ok := c.search(near, c.matching(m.Path), placement(m, slackFor(m, known.file))); ok {
 		return known.say(cases.ClaimMoved, "%s", problem)
@@ -241,6 +250,12 @@ func (c *checker) checkLine(m mention.Mention, known spot) verdict {
 		return known.say(cases.ClaimMoved, "%s", problem)
 	}
 	return c.refute(m, "%s, and the line fits no release that the report can mean", problem).beside(known)
+}
+
+// fitsIfCREndsLines reports whether a line would be right as a compiler counts.
+func fitsIfCREndsLines(m mention.Mention, f *file) bool {
+	_, ok := placement(m, closeLines)(&file{path: f.path, data: []byte(textfile.WithLF(string(f.data)))})
+	return ok
 }
 
 // fitsIfCutShort reports whether a line would be right with one or two more digits,

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"runtime"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,6 +34,8 @@ type source struct {
 	err    error
 	// partial is set if something could not be read, so that absence proves nothing.
 	partial bool
+	// unread holds the cause for each such file, by path.
+	unread map[string]error
 
 	files      map[gitstore.Entry]*file
 	filesBytes int
@@ -44,7 +49,7 @@ const maxCachedBytes = 128 << 20
 
 func newSource(ctx context.Context, repo *gitstore.Repo, hidden []string) *source {
 	return &source{
-		ctx: ctx, repo: repo, reader: repo.NewReader(), hidden: hidden, partial: repo.Shallow(),
+		ctx: ctx, repo: repo, reader: repo.NewReader(), hidden: hidden, partial: repo.Shallow(), unread: map[string]error{},
 		files: map[gitstore.Entry]*file{}, listings: map[gitstore.ID]*listing{}, wanted: map[ident.Key]bool{}, held: map[gitstore.ID][]ident.Key{},
 	}
 }
@@ -64,6 +69,22 @@ func (s *source) ok(err error) bool {
 	return err == nil && s.err == nil
 }
 
+// read is [source.ok] for the contents of a file.
+func (s *source) read(entry gitstore.Entry, err error) bool {
+	if gitstore.Skippable(err) {
+		s.unread[entry.Path] = fmt.Errorf("%s was not read: %w", entry.Path, err)
+	}
+	return s.ok(err)
+}
+
+// firstUnread returns why a file was not read, or nil if all were.
+func (s *source) firstUnread() error {
+	if len(s.unread) == 0 {
+		return nil
+	}
+	return s.unread[slices.Min(slices.Collect(maps.Keys(s.unread)))]
+}
+
 // file returns the regular file at a path in a tree, or nil.
 func (s *source) file(tree gitstore.ID, name string) *file {
 	entry, err := s.reader.Lookup(tree, name)
@@ -78,8 +99,8 @@ func (s *source) open(entry gitstore.Entry) *file {
 	if f, ok := s.files[entry]; ok || !entry.Mode.IsRegular() || s.hides(entry) {
 		return f
 	}
-	data, err := s.reader.Blob(entry.ID)
-	if !s.ok(err) {
+	data, err := s.reader.Text(entry.ID)
+	if !s.read(entry, err) {
 		return nil
 	}
 	if s.filesBytes += len(data); s.filesBytes > maxCachedBytes {
@@ -175,7 +196,7 @@ func (s *source) scan(entries []gitstore.Entry) {
 			reader := s.repo.NewReader()
 			for i := worker; i < len(entries) && s.ctx.Err() == nil; i += workers {
 				var data []byte
-				if data, errs[i] = reader.Blob(entries[i].ID); !gitstore.IsBinary(data) {
+				if data, errs[i] = reader.Text(entries[i].ID); symbols.IsText(entries[i].Path, data) {
 					held[i] = s.wantedIn(data)
 				}
 			}
@@ -185,7 +206,7 @@ func (s *source) scan(entries []gitstore.Entry) {
 	s.ok(group.Wait())
 	for i, entry := range entries {
 		if s.held[entry.ID] = held[i]; errs[i] != nil && (isShippedCode(entry.Path) || !gitstore.Skippable(errs[i])) {
-			s.ok(errs[i])
+			s.read(entry, errs[i])
 		}
 	}
 }
@@ -214,6 +235,8 @@ type file struct {
 	// squeezed is the whole as [mention.AppendSqueezed] leaves it, and ends[i] where line i+1 ends in it.
 	squeezed []byte
 	ends     []int
+	// legacy is set if it is not UTF-8. Only its ASCII is then known, and compared.
+	legacy bool
 }
 
 func (f *file) allLines() [][]byte {
@@ -265,8 +288,11 @@ func (f *file) functionAt(line int) string {
 // starts, or 0.
 func (f *file) find(squeezed string, from int) int {
 	if f.ends == nil {
-		f.squeezed = make([]byte, 0, len(f.data))
+		f.squeezed, f.legacy = make([]byte, 0, len(f.data)), !utf8.Valid(f.data)
 		for line := range bytes.Lines(f.data) {
+			if f.legacy {
+				line = asciiOf(line)
+			}
 			f.squeezed = mention.AppendSqueezed(f.squeezed, line)
 			f.ends = append(f.ends, len(f.squeezed))
 		}
@@ -275,8 +301,9 @@ func (f *file) find(squeezed string, from int) int {
 	if from > 1 && from <= len(f.ends) {
 		offset = f.ends[from-2]
 	}
-	i := bytes.Index(f.squeezed[offset:], []byte(squeezed))
-	if i < 0 {
+	wanted := f.spelling(squeezed)
+	i := bytes.Index(f.squeezed[offset:], wanted)
+	if i < 0 || len(wanted) == 0 {
 		return 0
 	}
 	line, _ := slices.BinarySearch(f.ends, offset+i+1)
@@ -285,7 +312,19 @@ func (f *file) find(squeezed string, from int) int {
 
 // holdsOnce reports whether a squeezed line stands in just one place.
 func (f *file) holdsOnce(squeezed string) bool {
-	return f.find(squeezed, 1) > 0 && bytes.Count(f.squeezed, []byte(squeezed)) == 1
+	return f.find(squeezed, 1) > 0 && bytes.Count(f.squeezed, f.spelling(squeezed)) == 1
+}
+
+// spelling returns a squeezed line as it would stand in f.squeezed.
+func (f *file) spelling(squeezed string) []byte {
+	if f.legacy {
+		return asciiOf([]byte(squeezed))
+	}
+	return []byte(squeezed)
+}
+
+func asciiOf(text []byte) []byte {
+	return slices.DeleteFunc(bytes.Clone(text), func(c byte) bool { return c >= utf8.RuneSelf })
 }
 
 // excerpt returns a line with its neighbours.

@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"docket/internal/gitstore"
+	"docket/internal/textfile"
 )
 
 // A Tree is a fixed list of files. It is safe for concurrent use.
@@ -194,6 +195,15 @@ func (t *Tree) ReadFile(path string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
 	}
 	return t.read(file)
+}
+
+// ReadText is [Tree.ReadFile] for a file that is read as lines: see [textfile.Source].
+func (t *Tree) ReadText(path string) ([]byte, error) {
+	data, err := t.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return textfile.Source(data)
 }
 
 // Size returns the size of a listed file without reading it, or 0 if it cannot be read.

@@ -268,7 +268,7 @@ func ReadFix(ctx context.Context, repo *gitstore.Repo, commit *gitstore.Commit, 
 		var sides [2][]byte
 		for i, entry := range []gitstore.Entry{change.Old, change.New} {
 			if entry.Mode.IsRegular() {
-				if sides[i], err = reader.Blob(entry.ID); err != nil {
+				if sides[i], err = reader.Text(entry.ID); err != nil {
 					return nil, err
 				}
 			}
@@ -281,7 +281,7 @@ func ReadFix(ctx context.Context, repo *gitstore.Repo, commit *gitstore.Commit, 
 }
 
 func isSource(path string, content []byte) bool {
-	return len(content) <= maxFileSize && !gitstore.IsBinary(content) && symbols.RoleOfFile(path, content) != symbols.Generated
+	return len(content) <= maxFileSize && symbols.IsText(path, content) && symbols.RoleOfFile(path, content) != symbols.Generated
 }
 
 // blobID returns the name that git gives to some content, in a repository whose

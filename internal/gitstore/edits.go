@@ -11,9 +11,9 @@ import (
 type Edit struct {
 	Commit *Commit
 	Change *Change
-	// Old and New are empty for a side that is absent or not a regular file, and
-	// both are when only the path or mode changed. They are valid only during
-	// the call that receives them, and must not be modified.
+	// Old and New are as [Reader.Text] gives them. They are empty for a side that is
+	// absent or not a regular file, and both are when only the path or mode changed.
+	// They are valid only during the call that receives them, and must not be modified.
 	Old, New []byte
 	// Err says why the contents are unknown. It is nil or [Skippable].
 	Err error
@@ -60,10 +60,10 @@ func (r *Reader) contents(c *Change) (before, after []byte, err error) {
 		return nil, nil, nil
 	}
 	if c.New.Mode.IsRegular() {
-		after, err = r.borrow(c.New.ID, kindBlob)
+		after, err = r.borrowText(c.New.ID)
 	}
 	if c.Old.Mode.IsRegular() && err == nil {
-		before, err = r.borrow(c.Old.ID, kindBlob)
+		before, err = r.borrowText(c.Old.ID)
 	}
 	if err != nil {
 		return nil, nil, err

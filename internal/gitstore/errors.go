@@ -3,6 +3,8 @@ package gitstore
 import (
 	"errors"
 	"fmt"
+
+	"docket/internal/textfile"
 )
 
 // The limits past which reading fails with [ErrLimit].
@@ -51,12 +53,12 @@ type MissingError struct{ ID ID }
 
 func (e *MissingError) Error() string { return fmt.Sprintf("object %s is missing", e.ID) }
 
-// Skippable reports whether err concerns one object alone, which is missing or
-// too large, so that a caller can list it and go on.
+// Skippable reports whether err concerns one object alone, which is missing, too
+// large or in an unmarked encoding, so that a caller can list it and go on.
 func Skippable(err error) bool {
 	_, missing := errors.AsType[*MissingError](err)
 	_, large := errors.AsType[*TooLargeError](err)
-	return missing || large
+	return missing || large || errors.Is(err, textfile.ErrUnmarked)
 }
 
 // A TooLargeError reports an object above [MaxObjectSize]. It wraps [ErrLimit].

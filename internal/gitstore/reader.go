@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"docket/internal/textfile"
 )
 
 // A Reader reads objects for one goroutine. It caches what it has read, so keep
@@ -26,11 +28,26 @@ type Reader struct {
 // NewReader returns a reader, which needs no closing.
 func (r *Repo) NewReader() *Reader { return &Reader{repo: r, cache: newCache()} }
 
-// Blob returns the contents of a file. See [Skippable] for its errors.
+// Blob returns the contents of a file as they are stored. See [Skippable] for its errors.
 func (r *Reader) Blob(id ID) ([]byte, error) {
 	r.cache.reclaim()
 	data, err := r.borrow(id, kindBlob)
 	return bytes.Clone(data), err
+}
+
+// Text is [Reader.Blob] for a file that is read as lines: see [textfile.Source].
+func (r *Reader) Text(id ID) ([]byte, error) {
+	r.cache.reclaim()
+	text, err := r.borrowText(id)
+	return bytes.Clone(text), err
+}
+
+func (r *Reader) borrowText(id ID) ([]byte, error) {
+	data, err := r.borrow(id, kindBlob)
+	if err != nil {
+		return nil, err
+	}
+	return textfile.Source(data)
 }
 
 // borrow returns an object's data, which is valid until the cache reclaims it.

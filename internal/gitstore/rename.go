@@ -7,6 +7,8 @@ import (
 	"hash/crc32"
 	"path"
 	"slices"
+
+	"docket/internal/textfile"
 )
 
 // Scores and bounds are those of git's defaults.
@@ -189,7 +191,7 @@ func (m *matcher) print(e Entry) fingerprint {
 
 func newFingerprint(data []byte) fingerprint {
 	f := fingerprint{size: len(data), chunks: make([]uint64, 0, len(data)/32)}
-	if !IsBinary(data) && bytes.IndexByte(data, '\r') >= 0 {
+	if !textfile.IsBinary(data) && bytes.IndexByte(data, '\r') >= 0 {
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}
 	table := crc32.MakeTable(crc32.Castagnoli)
@@ -203,11 +205,6 @@ func newFingerprint(data []byte) fingerprint {
 	}
 	slices.Sort(f.chunks)
 	return f
-}
-
-// IsBinary reports whether git would call a file binary if no attribute spoke of it.
-func IsBinary(contents []byte) bool {
-	return bytes.IndexByte(contents[:min(len(contents), 8000)], 0) >= 0
 }
 
 // score is the share of the larger file that both have, or zero if it is clear

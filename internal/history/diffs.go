@@ -109,7 +109,7 @@ func contentOf(reader *gitstore.Reader, file gitstore.Entry) ([]byte, error) {
 	if !file.Mode.IsRegular() {
 		return nil, nil
 	}
-	return reader.Blob(file.ID)
+	return reader.Text(file.ID)
 }
 
 // writeLines writes the first lines of outside text, and returns how many are left.

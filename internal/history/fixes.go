@@ -123,7 +123,7 @@ func (c *collector) gaps(commits []*rank.Commit) (problems []string) {
 		incomplete += min(1, len(commit.Unread))
 	}
 	if incomplete > 0 {
-		problems = append(problems, fmt.Sprintf("objects that are missing or too large were left out; commits ranked without them: %d", incomplete))
+		problems = append(problems, fmt.Sprintf("objects that could not be read were left out; commits ranked without them: %d", incomplete))
 	}
 	return problems
 }

@@ -211,7 +211,7 @@ func TestMissingBlobIsListed(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := collect(t, repo)
-	wantText(t, r.Markdown(), "--- missing or oversized objects ---", " programs/a.rs: ", lost, "REMOVED x1")
+	wantText(t, r.Markdown(), "--- objects that could not be read ---", " programs/a.rs: ", lost, "REMOVED x1")
 	wantText(t, strings.Join(r.Problems(), "\n"), "R0 lists 2")
 }
 

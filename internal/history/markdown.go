@@ -173,7 +173,7 @@ func (r *Report) preflight(b *block) {
 	b.printf("commits in the pin ancestry touching the target paths: %d", r.CommitsInScope)
 	b.lines = append(b.lines, r.Triggers.Lines()...)
 	if len(r.Unread) > 0 {
-		list(b, "missing or oversized objects", r.Unread, unreadLine, "")
+		list(b, "objects that could not be read", r.Unread, unreadLine, "")
 	}
 }
 
@@ -238,7 +238,7 @@ func (r *Report) forkRows(b *block) {
 		return row.line() + "  [text present elsewhere in target - verify]"
 	}, "no later commit within the size limits added a guard to the parent paths")
 	if len(fork.Unread) > 0 {
-		list(b, "missing or oversized objects, left out of the comparison", fork.Unread, unreadLine, "")
+		list(b, "objects that could not be read, left out of the comparison", fork.Unread, unreadLine, "")
 	}
 }
 

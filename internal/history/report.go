@@ -140,7 +140,7 @@ func (r *Report) Problems() []string {
 	}
 	add(r.Shallow, "this is a shallow clone, so the history is cut short: git fetch --unshallow gets the rest")
 	add(r.CommitsInScope == 0, "no commit touches %s: name the code with --paths", r.Scope)
-	add(len(r.Unread) > 0, "objects that are missing or too large were left out: R0 lists %d", len(r.Unread))
+	add(len(r.Unread) > 0, "objects that could not be read were left out: R0 lists %d", len(r.Unread))
 	if fork := r.Fork; fork != nil {
 		add(fork.Failed, "parent %s: %s", shown.Text(fork.Source), shown.Text(fork.Status))
 		add(fork.Head != nil && fork.Point == nil, "no fork point: %s", fork.Method)

@@ -39,7 +39,7 @@ func SurveyFolder(tree *filetree.Tree, opts Options) (*Folder, error) {
 			p.Reports = append(p.Reports, ReportFile{Path: file.Path})
 		}
 		if isProse(lower) || path.Ext(lower) == ".rs" {
-			content, _ := tree.ReadFile(file.Path) // a file that cannot be read shows no sign
+			content, _ := tree.ReadText(file.Path) // a file that cannot be read shows no sign
 			p.search(file.Path, content)
 		}
 	}

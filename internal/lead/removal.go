@@ -131,7 +131,7 @@ type fileAtHead struct {
 
 func (h guardsAtHead) file(path string) (*fileAtHead, error) {
 	if h.files[path] == nil {
-		content, err := h.tree.ReadFile(path)
+		content, err := h.tree.ReadText(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !gitstore.Skippable(err) {
 			return nil, err
 		}

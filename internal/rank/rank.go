@@ -51,7 +51,7 @@ type File struct {
 	Functions      []string // in which lines changed, sorted
 }
 
-// Unread is an object that is missing or too large, and was left out.
+// Unread is an object that could not be read, and was left out.
 type Unread struct {
 	Path string // "" if the commit's files could not be listed
 	Err  error

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"docket/internal/textfile"
 )
 
 // A Role is what a file is for.
@@ -91,6 +93,11 @@ func nameRole(name string) Role {
 
 func hasSuffix(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+// IsText reports whether a file is to be read as text. Code is, even with a NUL in it.
+func IsText(file string, content []byte) bool {
+	return !textfile.IsBinary(content) || LanguageOf(file) != Unknown
 }
 
 // noticeReach is how far into a file a generator's notice is looked for, in

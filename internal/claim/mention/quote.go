@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode/utf8"
 
 	"docket/internal/claim/ident"
 	"docket/internal/symbols"
+	"docket/internal/textfile"
 )
 
 const (
@@ -53,7 +56,11 @@ func TellingPart(line string) string {
 }
 
 // AppendSqueezed appends a line without what layout changes: white space, and braces.
+// Characters that look alike get one spelling, as they do in [Extract].
 func AppendSqueezed(out, line []byte) []byte {
+	if slices.ContainsFunc(line, func(c byte) bool { return c >= utf8.RuneSelf }) {
+		line = []byte(lookAlikes().Replace(textfile.Canonical(string(line))))
+	}
 	for _, c := range line {
 		if c > ' ' && c != '{' && c != '}' {
 			out = append(out, c)
@@ -61,6 +68,8 @@ func AppendSqueezed(out, line []byte) []byte {
 	}
 	return out
 }
+
+var lookAlikes = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("\u200b", "", "’", "'") })
 
 // Defines returns the functions that quoted code defines.
 func (m Mention) Defines(language symbols.Language) []symbols.Function {

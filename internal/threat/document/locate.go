@@ -26,7 +26,7 @@ func newSource(tree *filetree.Tree) *source {
 func (s *source) lines(name string) []string {
 	lines, ok := s.files[name]
 	if !ok {
-		content, _ := s.tree.ReadFile(name) // a file that cannot be read has no line to cite
+		content, _ := s.tree.ReadText(name) // a file that cannot be read has no line to cite
 		for line := range strings.Lines(string(content)) {
 			lines = append(lines, strings.Join(strings.Fields(line), " "))
 		}
@@ -97,7 +97,7 @@ func (s *source) follow(earlier *source, c Citation) (Citation, bool) {
 }
 
 func (s *source) functions(name string) []symbols.Function {
-	content, _ := s.tree.ReadFile(name) // a file that is gone has no functions
+	content, _ := s.tree.ReadText(name) // a file that is gone has no functions
 	return symbols.Functions(symbols.LanguageOf(name), content)
 }
 

@@ -81,7 +81,7 @@ func (m *Map) read(ctx context.Context, tree *filetree.Tree, scope gitstore.Filt
 		group.Go(func() error {
 			scanner := guards.NewScanner()
 			for i := worker; i < len(paths) && ctx.Err() == nil; i += workers {
-				src, err := tree.ReadFile(paths[i])
+				src, err := tree.ReadText(paths[i])
 				unread[i] = err != nil || len(src) > MaxFileSize || !(Place{Path: paths[i]}).Citable()
 				if !unread[i] && symbols.RoleOfFile(paths[i], src) != symbols.Generated {
 					files[i] = readFile(paths[i], src, scanner)
