@@ -323,8 +323,9 @@ func (f *file) spelling(squeezed string) []byte {
 	return []byte(squeezed)
 }
 
+// asciiOf drops apostrophes too, which squeezing may have made of curly ones.
 func asciiOf(text []byte) []byte {
-	return slices.DeleteFunc(bytes.Clone(text), func(c byte) bool { return c >= utf8.RuneSelf })
+	return slices.DeleteFunc(bytes.Clone(text), func(c byte) bool { return c >= utf8.RuneSelf || c == '\'' })
 }
 
 // excerpt returns a line with its neighbours.

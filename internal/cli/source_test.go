@@ -88,14 +88,14 @@ func TestCodeIsReadHoweverItWasSaved(t *testing.T) {
 				t.Errorf("the fork: %+v", got)
 			}
 
-			model := filepath.Join(o.dir, "threat-model.md")
-			o.run(0, "threat-model", "--repo", repo.Dir, "--out", model)
-			text, err := os.ReadFile(model)
+			out := t.TempDir()
+			o.run(0, "threat-model", "--repo", repo.Dir, "--out", out)
+			text, err := os.ReadFile(filepath.Join(out, "threat-model.md"))
 			if err != nil {
 				t.Fatal(err)
 			}
 			wantText(t, string(text), "name.c:13")
-			o.run(0, "threat-model", "--repo", repo.Dir, "--out", model, "--check")
+			o.run(0, "threat-model", "--repo", repo.Dir, "--out", out, "--check")
 		})
 	}
 }
