@@ -81,7 +81,7 @@ func (m *Matcher) read(path string) *code {
 	if !m.wanted(path) {
 		return nil
 	}
-	content, err := m.tree.ReadFile(path)
+	content, err := m.tree.ReadText(path)
 	if len(content) > maxFileSize {
 		err = errTooLarge
 	}

@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -89,7 +91,7 @@ type CommitRef struct {
 	Subject string      `json:"subject"`
 }
 
-// Unread is an object that is missing or too large, and was left out.
+// Unread is an object that could not be read, and was left out.
 type Unread struct {
 	Commit gitstore.ID `json:"commit"`
 	Path   string      `json:"path,omitempty"` // "" if the commit's files could not be listed
@@ -104,8 +106,8 @@ func RefOf(c *gitstore.Commit) CommitRef {
 // maxTreeBytes bounds one reading of a tree.
 const maxTreeBytes = 2 << 30
 
-// EachFile calls visit with the content of each regular file at the pin that is
-// wanted, and returns those that are missing or too large.
+// EachFile calls visit with the text of each regular file at the pin that is
+// wanted, and returns those that cannot be read.
 func (s *Source) EachFile(ctx context.Context, wanted func(path string) bool, visit func(path string, content []byte)) ([]Unread, error) {
 	reader := s.Repo.NewReader()
 	limit := gitstore.SearchLimit{File: gitstore.MaxObjectSize, Total: maxTreeBytes}
@@ -115,7 +117,7 @@ func (s *Source) EachFile(ctx context.Context, wanted func(path string) bool, vi
 	}
 	var unread []Unread
 	for _, file := range files {
-		switch content, err := reader.Blob(file.ID); {
+		switch content, err := reader.Text(file.ID); {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case gitstore.Skippable(err):
@@ -154,6 +156,8 @@ func NewScope(paths []string) (Scope, error) {
 func DefaultScope(files []gitstore.Entry) (Scope, error) {
 	count := map[symbols.Language]int{}
 	total := 0
+	// Pathspecs heed letter case, so an ending such as ".C" needs its own.
+	capitals := map[string]bool{}
 	for _, file := range files {
 		lang := symbols.LanguageOf(file.Path)
 		if lang == symbols.Rust && strings.HasPrefix(file.Path, "programs/") {
@@ -162,11 +166,15 @@ func DefaultScope(files []gitstore.Entry) (Scope, error) {
 		if lang != symbols.Unknown && symbols.RoleOf(file.Path) == symbols.Source {
 			count[lang]++
 			total++
+			if extension := path.Ext(file.Path); extension != strings.ToLower(extension) {
+				capitals["*"+extension] = true
+			}
 		}
 	}
 	isCrate := slices.ContainsFunc(files, func(file gitstore.Entry) bool { return file.Path == "Cargo.toml" })
 	if rust := count[symbols.Rust]; rust > total-rust || rust > 0 && isCrate {
-		return NewScope([]string{"*.rs"})
+		maps.DeleteFunc(capitals, func(spec string, _ bool) bool { return symbols.LanguageOf(spec) != symbols.Rust })
+		return NewScope(append([]string{"*.rs"}, slices.Sorted(maps.Keys(capitals))...))
 	}
 	var paths []string
 	for _, lang := range symbols.Languages() {
@@ -177,7 +185,7 @@ func DefaultScope(files []gitstore.Entry) (Scope, error) {
 			paths = append(paths, "*"+extension)
 		}
 	}
-	scope, err := NewScope(paths)
+	scope, err := NewScope(append(paths, slices.Sorted(maps.Keys(capitals))...))
 	scope.SourceOnly = true
 	return scope, err
 }
