@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -16,16 +16,22 @@ type agent struct {
 
 type arguments map[string]string
 
+func (r *rig) startAgent(ctx context.Context) (*sdk.ClientSession, error) {
+	client := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil)
+	return client.Connect(ctx, &sdk.CommandTransport{Command: r.program(ctx, r.docket, "mcp")}, nil)
+}
+
 // connect runs docket mcp while work lasts.
 func (v *visit) connect(ctx context.Context, work func(agent)) {
 	v.step(func() error {
-		client := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil)
-		session, err := client.Connect(ctx, &sdk.CommandTransport{Command: v.program(ctx, v.docket, "mcp")}, nil)
+		start := time.Now()
+		session, err := v.startAgent(ctx)
 		if err != nil {
 			return err
 		}
+		v.noteStart("mcp", start)
 		work(agent{v, session})
-		return errors.Join(v.err, session.Close())
+		return session.Close()
 	})
 }
 
@@ -36,7 +42,8 @@ func (a agent) call(ctx context.Context, feature, tool string, args arguments) {
 
 // calls times a tool whose arguments differ from call to call.
 func (a agent) calls(ctx context.Context, feature, tool string, args func(n int) arguments) {
-	a.measure(feature, mcpDoor, maxCalls, func(n int) (cost, error) {
+	a.timed.tools = append(a.timed.tools, tool)
+	a.measure(feature, mcpDoor, func(n int) (cost, error) {
 		return elapsed(func() error {
 			result, err := a.session.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: args(n)})
 			if err == nil && result.IsError {

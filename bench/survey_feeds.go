@@ -16,17 +16,18 @@ import (
 	"docket/internal/vuln"
 )
 
+// commonKeywords pick a few in a hundred of any feed's records.
+const commonKeywords = "[apache, kernel, php]"
+
 // timeFeeds times the classifying of whole feed files, and a watch with keywords.
-func (v *visit) timeFeeds(ctx context.Context) error {
+func (v *visit) timeFeeds(ctx context.Context) {
 	files, records, err := filesHolding(ctx, v.feeds, v.records)
-	if err != nil {
-		return err
-	}
+	v.step(func() error { return err })
 	v.note("records in the files", noDoor, fmt.Sprint(records))
 	v.command(ctx, "classify the files", append([]string{"scope", "--json"}, files...)...)
 
-	v.step(func() error { return v.writeFeed(ctx, v.records) })
-	v.configure("watch: {feeds: [feed.jsonl], keywords: [apache, kernel, php]}")
+	v.writeFeed(ctx, v.records)
+	v.configure("watch: {feeds: [feed.jsonl], keywords: " + commonKeywords + "}")
 	v.once(ctx, "first `run`, with keywords", "run")
 	v.command(ctx, "`run` with nothing new", "run")
 
@@ -38,7 +39,6 @@ func (v *visit) timeFeeds(ctx context.Context) error {
 		a.call(ctx, "classify a text", "scope", arguments{"description": description})
 		a.call(ctx, "classify a file of plain records", "scope", arguments{"file": "feed.jsonl"})
 	})
-	return nil
 }
 
 // cycle yields each record of some feeds with its file's number in the round,
@@ -78,28 +78,43 @@ func filesHolding(ctx context.Context, feeds []string, least int) (files []strin
 	return files, records, err
 }
 
-// writeFeed writes feed.jsonl, whose records repeat the feeds' texts under new ids.
-func (v *visit) writeFeed(ctx context.Context, size int) error {
-	file, err := os.Create(filepath.Join(v.dir, "feed.jsonl"))
-	if err != nil {
-		return err
+// texts yields so many records, numbered, which repeat the feeds' texts under new ids.
+func (v *visit) texts(ctx context.Context, count int) iter.Seq2[int, vuln.Record] {
+	return func(yield func(int, vuln.Record) bool) {
+		v.step(func() (err error) {
+			n := 0
+			for _, record := range cycle(ctx, v.feeds, &err) {
+				if record.Rejected {
+					continue
+				}
+				record.ID = fmt.Sprintf("CVE-2099-%04d", n+1)
+				if n == count || !yield(n, record) {
+					break
+				}
+				n++
+			}
+			return err
+		})
 	}
-	w, written := bufio.NewWriter(file), 0
-	for _, record := range cycle(ctx, v.feeds, &err) {
-		if record.Rejected {
-			continue
+}
+
+// writeFeed writes so many [visit.texts] to feed.jsonl.
+func (v *visit) writeFeed(ctx context.Context, size int) {
+	v.step(func() error {
+		file, err := os.Create(filepath.Join(v.dir, "feed.jsonl"))
+		if err != nil {
+			return err
 		}
-		written++
-		// Flush returns any error of these.
-		_ = json.MarshalWrite(w, struct {
-			ID          string     `json:"id"`
-			Description string     `json:"description"`
-			CWEs        []vuln.CWE `json:"cwes"`
-		}{fmt.Sprintf("CVE-2099-%04d", written), record.Description, record.CWEs})
-		_ = w.WriteByte('\n')
-		if written == size {
-			break
+		w := bufio.NewWriter(file)
+		for _, record := range v.texts(ctx, size) {
+			// Flush returns any error of these.
+			_ = json.MarshalWrite(w, struct {
+				ID          string     `json:"id"`
+				Description string     `json:"description"`
+				CWEs        []vuln.CWE `json:"cwes"`
+			}{record.ID, record.Description, record.CWEs})
+			_ = w.WriteByte('\n')
 		}
-	}
-	return errors.Join(err, w.Flush(), file.Close())
+		return errors.Join(w.Flush(), file.Close())
+	})
 }

@@ -12,30 +12,36 @@ import (
 )
 
 // timeFindings times a review of 20 passes, as files and then as cases.
-func (v *visit) timeFindings(ctx context.Context) error {
+func (v *visit) timeFindings(ctx context.Context) {
 	const passes = 20
 	v.step(func() error { return writeReview(filepath.Join(v.dir, "workspace"), v.findings, passes) })
-	v.measure("`find` and `cat` on the files", noDoor, maxCalls, func(int) (cost, error) {
+	v.measure("`find` and `cat` on the files", noDoor, func(int) (cost, error) {
 		return v.time(ctx, "find", "workspace", "-name", "*.json", "-exec", "cat", "{}", "+")
 	})
 	v.command(ctx, "packet of the files: Markdown", "packet")
 	v.command(ctx, "packet of the files: HTML", "packet", "--format", "html")
 	v.command(ctx, "packet of the files: SARIF", "packet", "--format", "sarif", "--output", "scan.sarif")
+	v.command(ctx, "packet of the files: all six formats", "packet", "--format", "all")
 	v.command(ctx, "packet of that SARIF", "packet", "scan.sarif", "--output", "-")
 
 	v.once(ctx, "`run` that imports them", "run")
 	v.command(ctx, "`run` with nothing new", "run")
 	v.command(ctx, "packet of the ledger", "packet", "--ledger", "--output", "-")
+	v.command(ctx, "one finding's packet", "packet", "--ledger", "--finding", "D-1", "--output", "-")
 	v.configure("confidential: {allow: [mcp]}")
 	v.serve(ctx, func(s *server) {
 		s.get(ctx, "packet of the ledger", "/packets/html")
 		s.get(ctx, "packet of the ledger", apiRoot+"packets/markdown")
+		s.get(ctx, "one finding's packet", apiRoot+"packets/markdown?finding=D-1")
 		s.get(ctx, "list of packets", "/packets")
 	})
 	v.connect(ctx, func(a agent) {
 		a.call(ctx, "one finding's packet", "packet", arguments{"finding": "D-1"})
 	})
-	return nil
+
+	scan := filepath.Join(v.dir, "scan.sarif")
+	v.newWorkspace(ctx)
+	v.once(ctx, "import that SARIF", "import", scan)
 }
 
 // writeReview writes a review in which a fifth of each pass repeats the one before,

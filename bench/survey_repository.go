@@ -6,12 +6,11 @@ import (
 	"math/rand/v2"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 )
 
 // timeRepository times all that reads git, in a workspace that is a clone.
-func (v *visit) timeRepository(ctx context.Context) error {
+func (v *visit) timeRepository(ctx context.Context) {
 	for _, args := range [][]string{
 		{"clone", "--quiet", "--no-checkout", "--shared", v.repository, "clone"},
 		{"-C", "clone", "remote", "remove", "origin"},
@@ -27,31 +26,26 @@ func (v *visit) timeRepository(ctx context.Context) error {
 	v.setenv("DOCKET_CONFIG", filepath.Join(v.dir, "docket.yml"))
 	v.configure("confidential: {allow: [mcp]}")
 	fact, release, err := v.writeReports(ctx)
-	if err != nil {
-		return err
-	}
+	v.step(func() error { return err })
 
 	out := func(n int) string { return fmt.Sprint(v.dir, "-history-", n) }
 	v.commands(ctx, "`history`", func(n int) []string { return []string{"history", "--offline", "--out", out(n)} })
 	v.command(ctx, "rank the fixes", "fixes")
 	v.command(ctx, "`fork`: a release against `HEAD`", "fork", "--pin", release, "--parent", ".")
 	v.once(ctx, "draft a threat model from history", "threat-model", "--bootstrap", "--auto", "--offline", "--out", "audit_1")
+	v.command(ctx, "refresh that model", "threat-model", "--auto", "--offline", "--out", "audit_1")
 	v.command(ctx, "check that model", "threat-model", "--check", "audit_1/threat-model.md")
 	v.command(ctx, "check a sound report", "check", "sound.md")
 	v.command(ctx, "check an invented report", "check", "invented.md")
 	v.once(ctx, "first `run`, which finds the leads", "run")
 	v.command(ctx, "`run` with no new commit", "run")
 	v.once(ctx, "import a report", "import", "invented.md")
-	var id string
-	v.step(func() error {
-		listed, err := v.program(ctx, v.docket, "inbox", "--json", "--kind", "report").Output()
-		id = string(regexp.MustCompile(`D-\d+`).Find(listed))
-		return err
-	})
+	id := strings.Join(v.listed(ctx, "inbox", "--kind", "report"), "")
 	v.command(ctx, "its brief", "show", id)
 
 	v.serve(ctx, func(s *server) {
 		s.get(ctx, "rank the fixes", "/history")
+		s.get(ctx, "download that model", "/history/threat-model.md")
 		s.get(ctx, "its brief", "/cases/"+id+"/brief")
 	})
 	v.connect(ctx, func(a agent) {
@@ -59,7 +53,6 @@ func (v *visit) timeRepository(ctx context.Context) error {
 		a.call(ctx, "check a sound report", "check", arguments{"file": "sound.md"})
 		a.call(ctx, "check an invented report", "check", arguments{"file": "invented.md"})
 	})
-	return nil
 }
 
 // writeReports writes sound.md, on a real function of a recent release, and

@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"os/exec"
 	"regexp"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // A server is a running docket serve, and an admin's way in.
@@ -26,24 +23,22 @@ type server struct {
 
 // serve runs docket serve while work lasts, and notes its peak memory.
 func (v *visit) serve(ctx context.Context, work func(*server)) {
+	s := &server{visit: v, token: v.prepare(ctx, "token", "create", "bench", "--role", "admin", "--confidential")}
 	v.step(func() error {
-		token, err := v.program(ctx, v.docket, "token", "create", "bench", "--role", "admin", "--confidential").Output()
-		if err != nil {
-			return fmt.Errorf("make a token: %w", err)
-		}
-		s := &server{visit: v, token: strings.TrimSpace(string(token))}
+		start := time.Now()
 		if err := s.start(ctx); err != nil {
 			return err
 		}
+		v.noteStart("serve", start)
 		work(s)
 		v.note("peak memory of `serve`", noDoor, megabytes(memoryOf(s.cmd.Process.Pid, "VmHWM")))
-		return errors.Join(v.err, s.cmd.Process.Signal(syscall.SIGTERM), s.cmd.Wait())
+		return errors.Join(s.cmd.Process.Signal(syscall.SIGTERM), s.cmd.Wait())
 	})
 }
 
 // start returns once the server has logged the free port that it took.
 func (s *server) start(ctx context.Context) error {
-	s.cmd = s.program(ctx, s.docket, "serve", "--listen", "127.0.0.1:0")
+	s.cmd = s.program(ctx, s.docket, "serve", "--listen", s.listen)
 	log, err := s.cmd.StderrPipe()
 	if err != nil {
 		return err
@@ -79,14 +74,16 @@ func (s *server) ask(ctx context.Context, method, path, body string, w io.Writer
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusSeeOther {
-		return nil, fmt.Errorf("%s %s: %s", method, path, response.Status)
+		answer, _ := io.ReadAll(response.Body)
+		reason := regexp.MustCompile(`(?:role="alert">|"error":)(.*)`).FindSubmatch(answer)
+		return nil, fmt.Errorf("%s %s: %s %s", method, path, response.Status, reason[min(1, len(reason)):])
 	}
 	_, err = io.Copy(w, response.Body)
 	return response.Header, err
 }
 
 func doorOf(path string) door {
-	if strings.HasPrefix(path, apiRoot) || path == "/metrics" {
+	if strings.HasPrefix(path, apiRoot) || path == "/metrics" || path == "/healthz" {
 		return apiDoor
 	}
 	return webDoor
@@ -99,50 +96,23 @@ func (s *server) get(ctx context.Context, feature, path string) {
 	s.gets(ctx, feature, func(int) string { return path })
 }
 
-// gets is [server.get] for a path that differs from call to call. A page that
-// is worked out in the background is asked for until it is whole.
+// gets is [server.get] for a path that differs from call to call.
 func (s *server) gets(ctx context.Context, feature string, path func(n int) string) {
-	s.measure(feature, doorOf(path(0)), maxCalls, func(n int) (cost, error) {
-		return elapsed(func() error {
-			for {
-				header, err := s.ask(ctx, http.MethodGet, path(n), "", io.Discard)
-				if err != nil || header.Get("Refresh") == "" {
-					return err
-				}
-				time.Sleep(20 * time.Millisecond)
-			}
-		})
-	})
+	if s.err == nil {
+		s.measure(feature, doorOf(path(0)), func(n int) (cost, error) { return s.timeRequest(ctx, http.MethodGet, path(n), "") })
+	}
 }
 
-// post times a change to a case through the API.
-func (s *server) post(ctx context.Context, feature string, most int, id func(n int) string, verb, body string) {
-	s.measure(feature, apiDoor, most, func(n int) (cost, error) {
-		return s.timePost(ctx, apiRoot+"cases/"+id(n)+"/"+verb, body)
-	})
-}
-
-// submit times a change to a case through a page's form.
-func (s *server) submit(ctx context.Context, feature string, most int, id func(n int) string, verb string, form url.Values) {
-	s.measure(feature, webDoor, most, func(n int) (cost, error) {
-		var shown strings.Builder
-		var c struct {
-			Version int `json:"version"`
-		}
-		if _, err := s.ask(ctx, http.MethodGet, apiRoot+"cases/"+id(n), "", &shown); err != nil {
-			return cost{}, err
-		}
-		if err := json.Unmarshal([]byte(shown.String()), &c); err != nil {
-			return cost{}, err
-		}
-		form.Set("case", fmt.Sprint(id(n), "@", c.Version))
-		return s.timePost(ctx, "/do/"+verb, form.Encode())
-	})
-}
-
-func (s *server) timePost(ctx context.Context, path, body string) (cost, error) {
+// timeRequest asks for a page that is worked out in the background until it is whole.
+func (s *server) timeRequest(ctx context.Context, method, path, body string) (cost, error) {
+	s.timed.add(method, path)
 	return elapsed(func() error {
-		_, err := s.ask(ctx, http.MethodPost, path, body, io.Discard)
-		return err
+		for {
+			header, err := s.ask(ctx, method, path, body, io.Discard)
+			if err != nil || header.Get("Refresh") == "" {
+				return err
+			}
+			time.Sleep(20 * time.Millisecond)
+		}
 	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,58 +9,129 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"docket/internal/config"
+	"docket/internal/github/githubtest"
 	"docket/internal/ledger/ledgertest"
 )
 
-// A call is repeated so often, or until it has taken so long in all.
 const (
-	maxCalls   = 40
+	// callBudget ends the repeats of a call once they have taken so long in all.
 	callBudget = 2 * time.Second
+	// ownRepo is the repository of every workspace.
+	ownRepo = "acme/gateway"
 )
 
-// A visit times one area at one scale, in a workspace and a ledger of its own.
+// A visit times one area at one scale, in workspaces and ledgers of its own.
 // Once a step has failed, the later ones do nothing.
 type visit struct {
+	*survey
 	rig
 	scale
-	feeds []string
-	// database is the URL of the ledger, or empty for SQLite.
-	database string
+	hub *githubtest.Server
+	// ledgerURL names the workspace's ledger, or is empty for SQLite.
+	ledgerURL string
+	// listen is the address that docket serve is given.
+	listen   string
+	cleanups []func() error
 	results  *sheet
 	err      error
 }
 
-func (s survey) visit(ctx context.Context, r *rig, a area, scale scale, results *sheet) (err error) {
-	v := &visit{rig: *r, scale: scale, feeds: s.feeds, results: results}
-	v.dir = filepath.Join(r.dir, "workspace")
-	if err := os.Mkdir(v.dir, 0o700); err != nil {
-		return err
+func (s *survey) visit(ctx context.Context, r *rig, a area, scale scale, results *sheet) error {
+	v := &visit{survey: s, rig: *r, scale: scale, hub: githubtest.Start(), listen: "127.0.0.1:0", results: results}
+	defer v.hub.Close()
+	v.env = slices.Clip(r.env)
+	v.setenv("GITHUB_API_URL", v.hub.URL)
+	v.newWorkspace(ctx)
+	a.time(v, ctx)
+	for _, cleanup := range v.cleanups {
+		v.err = errors.Join(v.err, cleanup())
 	}
-	defer os.RemoveAll(v.dir)
-	if s.database != "" {
-		var drop func() error
-		if v.database, drop, err = ledgertest.NewSchema(ctx, s.database); err != nil {
+	return v.err
+}
+
+// newWorkspace moves on to an empty folder and an empty ledger.
+func (v *visit) newWorkspace(ctx context.Context) {
+	v.step(func() error {
+		dir, err := os.MkdirTemp(filepath.Dir(v.docket), "workspace-")
+		v.dir, v.cleanups = dir, append(v.cleanups, func() error { return os.RemoveAll(dir) })
+		if err != nil || v.database == "" {
 			return err
 		}
-		defer func() { err = errors.Join(err, drop()) }()
-	}
-	v.env = slices.Clip(r.env)
-	v.setenv("DOCKET_DATABASE_URL", v.database)
+		url, drop, err := ledgertest.NewSchema(ctx, v.database)
+		if err == nil {
+			v.ledgerURL, v.cleanups = url, append(v.cleanups, drop)
+		}
+		return err
+	})
+	v.setenv("DOCKET_DATABASE_URL", v.ledgerURL)
 	v.setenv("DOCKET_CONFIG", filepath.Join(v.dir, config.FileName))
 	v.configure("")
-	err = a.time(v, ctx)
-	return errors.Join(v.err, err)
 }
 
 func (v *visit) setenv(name, value string) { v.env = append(v.env, name+"="+value) }
 
+// logIn gives docket a user's token, with a quota that never runs out.
+func (v *visit) logIn(login string) {
+	v.setenv("DOCKET_GITHUB_TOKEN", v.hub.AddUser(login))
+	v.hub.SetQuota(login, 1<<30)
+}
+
 // step does some work that is not timed.
 func (v *visit) step(work func() error) {
 	if v.err == nil {
-		v.err = work()
+		err := work() // which may take steps of its own
+		v.err = cmp.Or(v.err, err)
+	}
+}
+
+// prepare runs a command that is not timed, and returns its output.
+func (v *visit) prepare(ctx context.Context, args ...string) (output string) {
+	v.step(func() error {
+		var stderr strings.Builder
+		cmd := v.program(ctx, v.docket, args...)
+		cmd.Stderr = &stderr
+		out, err := cmd.Output()
+		if output = strings.TrimSpace(string(out)); err != nil {
+			return fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+		}
+		return nil
+	})
+	return output
+}
+
+// An entry is a line of a list: a case, a token, or an effect with its case.
+type entry struct {
+	ID   string `json:"id"`
+	Case string `json:"case"`
+}
+
+func (v *visit) entries(ctx context.Context, args ...string) (entries []entry) {
+	for line := range strings.Lines(v.prepare(ctx, append(args, "--json")...)) {
+		var e entry
+		v.step(func() error { return json.Unmarshal([]byte(line), &e) })
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// listed returns the ids of what a command lists.
+func (v *visit) listed(ctx context.Context, args ...string) (ids []string) {
+	for _, e := range v.entries(ctx, args...) {
+		ids = append(ids, e.ID)
+	}
+	return ids
+}
+
+// expect fails the visit unless the work that was timed has had its effect.
+func (v *visit) expect(what string, got, want int) {
+	if got != want {
+		v.step(func() error { return fmt.Errorf("got %d %s, want %d", got, what, want) })
 	}
 }
 
@@ -68,18 +140,29 @@ func (v *visit) write(name, content string) {
 }
 
 // configure replaces the workspace's docket.yml.
-func (v *visit) configure(yaml string) { v.write(config.FileName, "project: {name: bench}\n"+yaml) }
+func (v *visit) configure(yaml string) {
+	v.write(config.FileName, "project: {name: bench, repo: "+ownRepo+"}\n"+yaml)
+}
 
 func (v *visit) note(feature string, d door, cell string) {
 	v.results.put(row{feature, d}, v.name, cell)
 }
 
-// measure times up to so many calls, each of which is told its number.
-func (v *visit) measure(feature string, d door, most int, call func(n int) (cost, error)) {
+// measure repeats a call within the budget. Each is told its number.
+func (v *visit) measure(feature string, d door, call func(n int) (cost, error)) {
+	v.repeat(feature, d, func(n int, spent time.Duration) bool { return n < v.repeats && spent < callBudget }, call)
+}
+
+// measureAll makes a call exactly so often, because later steps build on each.
+func (v *visit) measureAll(feature string, d door, times int, call func(n int) (cost, error)) {
+	v.repeat(feature, d, func(n int, _ time.Duration) bool { return n < times }, call)
+}
+
+func (v *visit) repeat(feature string, d door, more func(n int, spent time.Duration) bool, call func(n int) (cost, error)) {
 	v.step(func() error {
 		debug.FreeOSMemory() // or it would hide a smaller process's
 		var calls []cost
-		for spent := time.Duration(0); len(calls) < most && spent < callBudget; {
+		for spent := time.Duration(0); more(len(calls), spent); {
 			c, err := call(len(calls))
 			if err != nil {
 				return fmt.Errorf("%s through %s: %w", feature, d, err)
@@ -89,21 +172,6 @@ func (v *visit) measure(feature string, d door, most int, call func(n int) (cost
 		v.note(feature, d, summarize(calls))
 		return nil
 	})
-}
-
-// once times a command that would do other work if it were run again.
-func (v *visit) once(ctx context.Context, feature string, args ...string) {
-	v.measure(feature, cliDoor, 1, func(int) (cost, error) { return v.time(ctx, v.docket, args...) })
-}
-
-// command times a command that can be repeated.
-func (v *visit) command(ctx context.Context, feature string, args ...string) {
-	v.commands(ctx, feature, func(int) []string { return args })
-}
-
-// commands times a command whose arguments differ from call to call.
-func (v *visit) commands(ctx context.Context, feature string, args func(n int) []string) {
-	v.measure(feature, cliDoor, maxCalls, func(n int) (cost, error) { return v.time(ctx, v.docket, args(n)...) })
 }
 
 // elapsed returns the cost of work that another process does.

@@ -17,7 +17,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"docket/internal/cases"
-	"docket/internal/github/githubtest"
 )
 
 const (
@@ -28,16 +27,12 @@ const (
 )
 
 // timeWebhook times a flood of deliveries, each of which opens another issue.
-func (v *visit) timeWebhook(ctx context.Context) error {
-	hub := githubtest.Start()
-	defer hub.Close()
-	hub.AddRepo("acme/gateway")
-	v.setenv("GITHUB_API_URL", hub.URL)
+func (v *visit) timeWebhook(ctx context.Context) {
+	v.hub.AddRepo(ownRepo)
 	v.setenv("DOCKET_WEBHOOK_SECRET", webhookSecret)
 	// The caps are raised and not turned off, so that every delivery is counted.
-	v.configure("intake: {repos: [acme/gateway], max_events_per_author_per_poll: 10000000}\nwebhooks: {max_events_per_minute: 10000000}")
+	v.configure("intake: {repos: [" + ownRepo + "], max_events_per_author_per_poll: 10000000}\nwebhooks: {max_events_per_minute: 10000000}")
 	v.serve(ctx, func(s *server) { s.step(func() error { return s.flood(ctx) }) })
-	return nil
 }
 
 func (s *server) flood(ctx context.Context) error {
@@ -79,9 +74,9 @@ func signedDeliveries(n int) [][]byte {
 	requests := make([][]byte, n)
 	for i := range requests {
 		text := fmt.Sprintf(`Report %d, with ghp_%036d. %s`, i, i, strings.Repeat(prose, deliveryText/len(prose)))
-		body := fmt.Appendf(nil, `{"action":"opened","repository":{"full_name":"acme/gateway"},"sender":{"login":"reporter%[1]d"},`+
+		body := fmt.Appendf(nil, `{"action":"opened","repository":{"full_name":%[4]q},"sender":{"login":"reporter%[1]d"},`+
 			`"issue":{"number":%[2]d,"title":"Connection reset %[2]d","state":"open","user":{"login":"reporter%[1]d"},`+
-			`"author_association":"NONE","updated_at":"2026-01-02T03:04:05Z","body":"%[3]s"},"unread":[""`, i%500, i+1, text)
+			`"author_association":"NONE","updated_at":"2026-01-02T03:04:05Z","body":"%[3]s"},"unread":[""`, i%500, i+1, text, ownRepo)
 		for len(body) < deliverySize {
 			body = append(body, `,{"url":"https://example.com/repos/acme/gateway"}`...)
 		}
