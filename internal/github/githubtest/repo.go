@@ -2,7 +2,6 @@ package githubtest
 
 import (
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,14 +28,13 @@ type Repo struct {
 	id      int64
 	created time.Time
 
-	name        github.Repo
-	formerNames []github.Repo
-	private     bool
-	archived    bool
-	noIssues    bool
-	roles       map[string]Role
-	threads     []*thread // thread n is at n-1
-	files       map[fileKey]string
+	name     github.Repo
+	private  bool
+	archived bool
+	noIssues bool
+	roles    map[string]Role
+	threads  []*thread // thread n is at n-1
+	files    map[fileKey]string
 
 	takesReports   bool
 	reportSections []string
@@ -51,10 +49,10 @@ func (s *Server) AddRepo(name string) *Repo {
 		server: s, id: s.nextID(), created: s.now(), name: mustParseRepo(name),
 		roles: make(map[string]Role), files: make(map[fileKey]string),
 	}
-	if slices.ContainsFunc(s.repos, func(other *Repo) bool { return other.name.Equal(r.name) }) {
+	if other, renamed := s.repoNamed(r.name); other != nil && !renamed {
 		panic("githubtest: there is already a repository " + name)
 	}
-	s.repos = append(s.repos, r)
+	s.repos, s.byName[nameKey(r.name)] = append(s.repos, r), r
 	return r
 }
 
@@ -107,7 +105,10 @@ func (r *Repo) DisableIssues() *Repo { return r.change(func() { r.noIssues = tru
 
 // Rename gives the repository a new name. Requests for the old one are redirected.
 func (r *Repo) Rename(name string) *Repo {
-	return r.change(func() { r.name, r.formerNames = mustParseRepo(name), append(r.formerNames, r.name) })
+	return r.change(func() {
+		r.name = mustParseRepo(name)
+		r.server.byName[nameKey(r.name)] = r
+	})
 }
 
 func (r *Repo) ownedBy(login string) bool { return strings.EqualFold(r.name.Owner, login) }
@@ -140,16 +141,11 @@ func (r *Repo) associationOf(login string) github.Association {
 func (c *call) role() Role { return c.repo.roleOf(c.token) }
 
 func (s *Server) repoNamed(name github.Repo) (repo *Repo, renamed bool) {
-	for _, r := range s.repos {
-		if r.name.Equal(name) {
-			return r, false
-		}
-		if slices.ContainsFunc(r.formerNames, name.Equal) {
-			repo = r
-		}
-	}
-	return repo, repo != nil
+	repo = s.byName[nameKey(name)]
+	return repo, repo != nil && !repo.name.Equal(name)
 }
+
+func nameKey(name github.Repo) string { return strings.ToLower(name.String()) }
 
 // findRepo returns the repository that the call's path names, or nil.
 func (c *call) findRepo() (repo *Repo, renamed bool) {

@@ -50,6 +50,7 @@ type Server struct {
 	quotas   map[string]*quota
 	apps     []*App
 	repos    []*Repo
+	byName   map[string]*Repo // by [nameKey] each name, present or former
 	global   map[string]globalEntry
 	faults   []*Fault
 	requests []Request
@@ -73,6 +74,7 @@ func Start() *Server {
 		users:    make(map[string]int64),
 		tokens:   make(map[string]*Token),
 		quotas:   make(map[string]*quota),
+		byName:   make(map[string]*Repo),
 		global:   make(map[string]globalEntry),
 	}
 	s.route("/", func(*call) reply { return notFound() })
