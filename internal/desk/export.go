@@ -32,7 +32,7 @@ func (d *Desk) Export(ctx context.Context, who Person, w io.Writer, request Expo
 	}
 	project := d.workspace.Project
 	request.Query.PublicOnly = !request.Confidential
-	return request.Format.Write(w, d.ledger.Each(ctx, request.Query), export.Subject{
+	return request.Format.Write(w, d.ledger.EachJSON(ctx, request.Query), export.Subject{
 		Product: cmp.Or(request.Product, export.ProductOf(project.Repo, project.Name)),
 		Author:  cmp.Or(request.Author, project.Name, project.Repo, string(who.Name)),
 		Issued:  d.now(),

@@ -98,7 +98,11 @@ func startTable(w io.Writer, _ Subject) (encoder, error) {
 	return t, t.out.Write(t.row)
 }
 
-func (t *table) add(c *cases.Case, account *Account) error {
+func (t *table) add(stored cases.JSON, account *Account) error {
+	c, err := stored.Case()
+	if err != nil {
+		return err
+	}
 	for i, column := range t.columns {
 		t.row[i] = escape.Cell(column.value(c))
 	}

@@ -4,14 +4,12 @@ package export
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/internal/cases"
 )
@@ -46,7 +44,7 @@ type Format struct {
 
 // An encoder writes one document.
 type encoder interface {
-	add(*cases.Case, *Account) error
+	add(cases.JSON, *Account) error
 	finish(Account) error
 }
 
@@ -81,7 +79,7 @@ func FormatOf(path string) Format {
 }
 
 // Write writes the cases. If it refuses, it has written nothing.
-func (f Format) Write(w io.Writer, all iter.Seq2[*cases.Case, error], subject Subject) (account Account, err error) {
+func (f Format) Write(w io.Writer, all iter.Seq2[cases.JSON, error], subject Subject) (account Account, err error) {
 	buffered := bufio.NewWriterSize(w, bufferSize)
 	e, err := f.start(buffered, subject)
 	if err != nil {
@@ -102,15 +100,14 @@ func (f Format) Write(w io.Writer, all iter.Seq2[*cases.Case, error], subject Su
 }
 
 // lines writes each case whole, as it is stored.
-type lines struct{ out *jsontext.Encoder }
+type lines struct{ out io.Writer }
 
-func startLines(w io.Writer, _ Subject) (encoder, error) {
-	return lines{jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))}, nil
-}
+func startLines(w io.Writer, _ Subject) (encoder, error) { return lines{w}, nil }
 
-func (l lines) add(c *cases.Case, account *Account) error {
+func (l lines) add(stored cases.JSON, account *Account) error {
 	account.Written++
-	return json.MarshalEncode(l.out, c)
+	_, err := fmt.Fprintf(l.out, "%s\n", []byte(stored))
+	return err
 }
 
 func (lines) finish(Account) error { return nil }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"docket/internal/cases"
@@ -53,7 +54,16 @@ func write(t *testing.T, name string, all iter.Seq2[*cases.Case, error]) (string
 	format, err := export.ParseFormat(name)
 	check(t, err)
 	var out strings.Builder
-	account, err := format.Write(&out, all, export.Subject{Product: export.ProductOf("", "Tool gate@2"), Author: "Tool gate", Issued: now()})
+	stored := func(yield func(cases.JSON, error) bool) {
+		for c, failure := range all {
+			doc, err := json.Marshal(c, jsontext.AllowInvalidUTF8(true))
+			check(t, err)
+			if !yield(doc, failure) {
+				return
+			}
+		}
+	}
+	account, err := format.Write(&out, stored, export.Subject{Product: export.ProductOf("", "Tool gate@2"), Author: "Tool gate", Issued: now()})
 	return out.String(), account, err
 }
 
@@ -132,12 +142,12 @@ func TestADocumentWithoutStatementsIsRefused(t *testing.T) {
 func TestTextStaysInItsCellAndOnItsLine(t *testing.T) {
 	t.Parallel()
 	c := flaw(t, "CVE-2099-1", "")
-	c.Title, c.Owner = "=cmd|\"/c\",\nnext\xff", "@team"
+	c.Title, c.Owner = "=cmd|\"/c\",\nnext\x1b", "@team"
 	text, _, err := write(t, "csv", each(c))
 	check(t, err)
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	check(t, err)
-	if len(rows) != 2 || rows[1][4] != "'=cmd|\"/c\",\nnext\\xff" || rows[1][15] != "'@team" {
+	if len(rows) != 2 || rows[1][4] != "'=cmd|\"/c\",\nnext\\x1b" || rows[1][15] != "'@team" {
 		t.Errorf("the rows are %q", rows)
 	}
 	text, _, err = write(t, "jsonl", each(c))

@@ -110,7 +110,11 @@ func startVEX(w io.Writer, subject Subject) (encoder, error) {
 	return &document{out: out, subject: subject, stated: map[string]bool{}}, nil
 }
 
-func (d *document) add(c *cases.Case, account *Account) error {
+func (d *document) add(stored cases.JSON, account *Account) error {
+	c, err := stored.Case()
+	if err != nil {
+		return err
+	}
 	s := standingOf(c)
 	switch {
 	case !c.Attestable() || d.stated[c.Ref]:

@@ -57,6 +57,12 @@ func wantWhole(t *testing.T, l *ledger.Ledger) {
 			t.Errorf("%s is %s at version %d, but its log is %v", c.Ref, c.State, c.Version, log)
 		}
 	}
+	for stored, err := range l.EachJSON(ctx, cases.Query{}) {
+		// An export passes it on as it is, so it must be what this docket would write.
+		if today := must(json.Marshal(must(stored.Case()), json.Deterministic(true))); err != nil || !bytes.Equal(stored, today) {
+			t.Errorf("a case is stored as %s, but would now be %s: %v", stored, today, err)
+		}
+	}
 	merged := must(l.Find(ctx, "GHSA-2345-6789-cfgh", false))
 	if merged.Ref != "CVE-2099-1001" || merged.Decision == nil || merged.Decision.Justification == nil {
 		t.Errorf("the merged case is %+v", merged)

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"iter"
 	"math"
@@ -48,8 +49,17 @@ func (r Reader) List(ctx context.Context, q cases.Query) (cases.Page, error) {
 // Each yields the cases that match, most urgent first, without holding them all
 // in memory. Inside a [Tx], nothing else may run until it has ended.
 func (r Reader) Each(ctx context.Context, q cases.Query) iter.Seq2[*cases.Case, error] {
+	return matches(ctx, r, q, scanDoc[cases.Case])
+}
+
+// EachJSON is [Reader.Each] without the decoding, which is most of its cost.
+func (r Reader) EachJSON(ctx context.Context, q cases.Query) iter.Seq2[cases.JSON, error] {
+	return matches(ctx, r, q, func(rows *sql.Rows) (cases.JSON, error) { return scanValue[[]byte](rows) })
+}
+
+func matches[T any](ctx context.Context, r Reader, q cases.Query, scan func(*sql.Rows) (T, error)) iter.Seq2[T, error] {
 	s := r.selection(q)
-	return stream(ctx, r.db, scanDoc[cases.Case], `SELECT doc FROM cases WHERE place IN (`+s.page(q)+`) ORDER BY place`, s.args...)
+	return stream(ctx, r.db, scan, `SELECT doc FROM cases WHERE place IN (`+s.page(q)+`) ORDER BY place`, s.args...)
 }
 
 // IDs returns the ids of the cases that match, most urgent first.
