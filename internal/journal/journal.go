@@ -16,10 +16,10 @@ import (
 // grows, so each look at the journal reads just the events since the last one,
 // whichever process wrote them. Its zero value is ready, and safe for concurrent use.
 type Journal struct {
-	mu   sync.Mutex
-	read int64
-	// merges is set while the courses lack a merge that was read.
-	merges bool
+	mu sync.Mutex
+	// read is the last event that was read, and marked the last that the courses'
+	// merged and confidential flags are known to be newer than.
+	read, marked int64
 	// courses is indexed by case id.
 	courses []course
 	turns   []turn
@@ -28,7 +28,7 @@ type Journal struct {
 // A course is what the log says of one case. Times are Unix seconds, or 0.
 type course struct {
 	// opened is when it first needed a person, and answered when one first acted.
-	opened, answered int64
+	opened, answered uint32
 	open, filtered   bool
 	review           review
 	confidential     bool
@@ -47,12 +47,19 @@ const (
 
 // A turn is a case entering or leaving the open state.
 type turn struct {
-	at     int64
-	id     cases.ID
+	id cases.ID
+	// day counts from 1970.
+	day    uint16
 	opened bool
 }
 
-// catchUp reads the new events. The caller holds mu.
+// CatchUp reads the new events, so that the next look at the journal need not.
+func (j *Journal) CatchUp(ctx context.Context, r ledger.Reader) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.catchUp(ctx, r)
+}
+
 func (j *Journal) catchUp(ctx context.Context, r ledger.Reader) error {
 	for entry, err := range r.Entries(ctx, j.read) {
 		if err != nil {
@@ -60,10 +67,10 @@ func (j *Journal) catchUp(ctx context.Context, r ledger.Reader) error {
 		}
 		j.add(entry)
 	}
-	if j.merges {
-		return j.dropMerged(ctx, r)
+	if j.marked == j.read {
+		return nil
 	}
-	return nil
+	return j.mark(ctx, r)
 }
 
 func (j *Journal) course(id cases.ID) *course {
@@ -74,14 +81,14 @@ func (j *Journal) course(id cases.ID) *course {
 }
 
 func (j *Journal) add(e ledger.Entry) {
-	j.read, j.merges = e.Seq, j.merges || e.Type == cases.EventMerged
-	c, at := j.course(e.Case), e.At.Unix()
+	j.read = e.Seq
+	c, at := j.course(e.Case), uint32(e.At.Unix()) //nolint:gosec // it fits until 2106
 	if c.opened != 0 && c.answered == 0 && !e.ByRule && isResponse(e.Type) {
 		c.answered = at
 	}
 	open := e.State == cases.Open
 	if open != c.open {
-		j.turns = append(j.turns, turn{at, e.Case, open})
+		j.turns = append(j.turns, turn{e.Case, dayOf(e.At), open})
 	}
 	if open && c.opened == 0 {
 		c.opened = at
@@ -94,7 +101,7 @@ func (j *Journal) add(e ledger.Entry) {
 	case e.Type == cases.EventUndone && e.State == cases.Filtered:
 		c.review = unreviewed
 	}
-	c.open, c.filtered, c.confidential = open, e.State == cases.Filtered, e.Confidential
+	c.open, c.filtered = open, e.State == cases.Filtered
 }
 
 // isResponse reports whether an event answers a case, as a note or a new owner
@@ -103,13 +110,28 @@ func isResponse(t cases.EventType) bool {
 	return t == cases.EventDecided || t == cases.EventApproved || t == cases.EventOverridden || t == cases.EventReplied
 }
 
-func (j *Journal) dropMerged(ctx context.Context, r ledger.Reader) error {
-	ids, err := r.Merged(ctx)
-	for _, id := range ids {
+// mark notes which cases are merged or confidential now, which their events do not say.
+func (j *Journal) mark(ctx context.Context, r ledger.Reader) error {
+	// A merged case is not listed as confidential, so that list is read first.
+	confidential, err := r.Confidential(ctx)
+	if err != nil {
+		return err
+	}
+	merged, err := r.Merged(ctx)
+	if err != nil {
+		return err
+	}
+	for i := range j.courses {
+		j.courses[i].confidential = false
+	}
+	for _, id := range confidential {
+		j.course(id).confidential = true
+	}
+	for _, id := range merged {
 		j.course(id).merged = true
 	}
-	j.merges = err != nil
-	return err
+	j.marked = j.read
+	return nil
 }
 
 func (c *course) counts(publicOnly bool) bool { return !c.merged && (!c.confidential || !publicOnly) }

@@ -53,13 +53,17 @@ func (j *Journal) Trends(ctx context.Context, r ledger.Reader, publicOnly bool, 
 	return t, nil
 }
 
+func dayOf(t time.Time) uint16 {
+	return uint16(t.Sub(time.Unix(0, 0)) / oneDay) //nolint:gosec // it fits until 2149
+}
+
 func (j *Journal) backlog(publicOnly bool, from time.Time) []Day {
-	days := make([]Day, backlogDays)
+	days, first := make([]Day, backlogDays), int(dayOf(from))
 	for _, t := range j.turns {
 		if !j.courses[t.id].counts(publicOnly) {
 			continue
 		}
-		day := &days[min(max(int(time.Unix(t.at, 0).Sub(from)/oneDay), 0), backlogDays-1)]
+		day := &days[min(max(int(t.day)-first, 0), backlogDays-1)]
 		if t.opened {
 			day.Count++
 		} else {
@@ -78,9 +82,9 @@ func (j *Journal) backlog(publicOnly bool, from time.Time) []Day {
 func (j *Journal) responses(publicOnly bool, from time.Time) (weeks []Responses, all Responses) {
 	waits := make([][]time.Duration, responseWeeks)
 	for _, c := range j.counted(publicOnly) {
-		if c.answered >= from.Unix() {
-			week := min(int(time.Unix(c.answered, 0).Sub(from)/oneWeek), responseWeeks-1)
-			waits[week] = append(waits[week], time.Duration(c.answered-c.opened)*time.Second)
+		if answered := int64(c.answered); answered >= from.Unix() {
+			week := min(int(time.Unix(answered, 0).Sub(from)/oneWeek), responseWeeks-1)
+			waits[week] = append(waits[week], time.Duration(answered-int64(c.opened))*time.Second)
 		}
 	}
 	for week := range waits {

@@ -20,23 +20,34 @@ type Entry struct {
 	State cases.State
 	// ByRule is set for what docket did by itself.
 	ByRule bool
-	// Confidential is as the case is now.
-	Confidential bool
 }
 
 // Entries yields the events that follow the one with a Seq, oldest first.
 func (r Reader) Entries(ctx context.Context, after int64) iter.Seq2[Entry, error] {
-	scan := func(rows *sql.Rows) (e Entry, err error) {
-		var at int64
-		var p place
-		err = rows.Scan(&e.Seq, &e.Case, &at, &e.Type, &e.State, &e.ByRule, &p)
-		e.At, e.Confidential = time.UnixMilli(at).UTC(), confidentialField.get(p) == 1
-		return e, err
+	// Scanning into any other types would go through reflection, and through text.
+	var seq, id, at int64
+	var kind, state string
+	var byRule bool
+	scan := func(rows *sql.Rows) (Entry, error) {
+		err := rows.Scan(&seq, &id, &at, &kind, &state, &byRule)
+		return Entry{
+			Seq: seq, Case: cases.ID(id), At: time.UnixMilli(at).UTC(), //nolint:gosec // it was stored from an ID
+			Type: cases.EventType(kind), State: cases.State(state), ByRule: byRule,
+		}, err
 	}
-	return stream(ctx, r.db, scan, `
-		SELECT events.id, case_id, at, type, state, actor = $2, place
-		FROM events JOIN cases ON cases.id = case_id
-		WHERE events.id > $1 AND place IS NOT NULL ORDER BY events.id`, after, cases.Docket)
+	return stream(ctx, r.db, scan, `SELECT id, case_id, at, type, state, actor = $2 FROM events WHERE id > $1 ORDER BY id`, after, cases.Docket)
+}
+
+// Confidential returns the ids of the confidential cases. It passes over each
+// kind that has none, as the many CVE cases usually do.
+func (r Reader) Confidential(ctx context.Context) ([]cases.ID, error) {
+	ids, err := all(ctx, r.db, scanValue[cases.ID], `
+		SELECT `+idField.in("place")+` FROM cases
+		WHERE kind IN (SELECT kind FROM tallies WHERE confidential = 1 AND tallies.cases > 0) AND `+confidentialField.in("place")+` = 1`)
+	if err != nil {
+		return nil, fmt.Errorf("ledger: list confidential cases: %w", err)
+	}
+	return ids, nil
 }
 
 // Merged returns the ids of the cases that were merged into others.

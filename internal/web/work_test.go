@@ -152,6 +152,31 @@ func TestOverviewFollowsTheLog(t *testing.T) {
 	})
 }
 
+func TestThePublicOverviewCountsWhatIsPublicNow(t *testing.T) {
+	t.Parallel()
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		s.at(-2 * day)
+		refs := s.addFlaws(3)
+		s.at(0)
+		s.check(s.desk.ReadLog(t.Context()))
+		for _, step := range []struct {
+			confidential bool
+			want         int
+		}{{true, 2}, {false, 3}} {
+			s.update(func(tx *ledger.Tx) error {
+				c := s.fileIn(tx, refs[0])
+				c.Confidential = step.confidential
+				return tx.Save(t.Context(), c, cases.Logged(cases.EventChanged, "its stage"))
+			})
+			o, err := s.desk.Overview(t.Context(), desk.Person{PublicOnly: true})
+			s.check(err)
+			if got := o.Backlog[len(o.Backlog)-2].Count; got != step.want {
+				t.Errorf("with confidential %t, yesterday's backlog is %d, want %d", step.confidential, got, step.want)
+			}
+		}
+	})
+}
+
 func TestRelatedCases(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, sampleSettings, nil)
