@@ -32,6 +32,13 @@ func TestToolArguments(t *testing.T) {
 		{"query-injection", true, record("Stacked statements get past the read-only mode of a database MCP server.")},
 		{"code-injection", true, record("A caller escapes the sandbox of an MCP server. Deployments on stdio are harder to reach.")},
 		{"ssrf-url", true, record("SSRF in the function get of the file internal/tools/web.go in Acme.")},
+		{"ssrf-url", true, record("The SSRF filter of Acme misses addresses written in octal.")},
+		{"command-injection", true, record("Command injection in printer-controller-mcp.")},
+		{"path-traversal", true, record("There is a path traversal in the notes tool.")},
+		{"path-traversal", true, record("Link following in the copy step of an agent.")},
+		{"command-injection", true, record("A crafted MCP server configuration leads to command injection.")},
+		{"query-injection", true, record("A question makes the report chain run arbitrary SQL.")},
+		{"unchecked-argument", true, record("The dial tool of an MCP server opens any caller-supplied URL.")},
 
 		{"endpoint-authz", false, record("The MCP endpoint has no authentication. Servers that spawn a stdio command are not affected.")},
 		{"endpoint-authz", false, record("An MCP route lacks authorization, so anyone can execute the tools.", 78, 862)},
@@ -48,6 +55,11 @@ func TestToolArguments(t *testing.T) {
 		{"stored-input", false, record("The backup of an agent follows links, so an attacker who can plant a symlink reads other files.", 59)},
 		{"client-side", false, record("Command injection in the OAuth sign-in of an MCP proxy.", 78)},
 		{"build-pipeline", false, record("Prompt injection into .github/workflows/triage.yml runs commands.")},
+		{"approval-gap", false, record("Scheduled runs of an agent skip the tool policy, and so run commands.")},
+		{"signed-in-user", false, record("Code injection in the report designer lets an authenticated user take over the host.")},
+		{"library-input", false, record("Template injection in an agent library when a stranger writes the prompt template.")},
+		{"stored-input", false, record("An MCP generator allows code injection by a title that it copies from the specification.")},
+		{"web-feature", false, record("SSRF in the webhook settings of an agent platform.", 918)},
 		{"other", false, record("Path traversal in an FTP daemon.", 22)},
 	} {
 		if v := p.Judge(tt.record); v.Shape != tt.shape || v.Candidate != tt.candidate {

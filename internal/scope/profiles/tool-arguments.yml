@@ -13,6 +13,7 @@ lists:
   check: [validate, validation, sanitize, sanitization, sanitise, sanitisation, escape, quote, neutralize, neutralization, restrict, restriction, confine, confinement, containment, canonicalize, encode]
   raw: [unsanitized, unsanitised, unescaped, unquoted, unvalidated, unchecked, unconstrained, unfiltered, interpolate, concatenate]
   untrusted: [malicious, maliciously, untrusted, attacker controlled, crafted, hostile, rogue, compromised]
+  hostile: [malicious, untrusted, attacker controlled, hostile, rogue, compromised]
   given: [supplied, provided, controlled, specified, chosen, influenced, generated]
   value: [argument, args, parameter, param, input, field, value, string]
   place: [path, filepath, filename, file name, directory, directories, folder]
@@ -21,15 +22,18 @@ lists:
   shell: [shell, bash, sh, zsh, powershell, cmd, command]
   spawn: [child process, subprocess, spawn, exec sync, exec async, exec file, execa, popen, os system, exec command, system call]
   query: [sql, nosql, cypher, kql, cql, graphql, sparql, ldap, xpath, soql, jql, odata]
+  recipe: [spec, specification, manifest, definition, recipe, backup, frontmatter]
+  webpart: [dashboard, login, webhook, admin, upload]
   inward: [internal, private, loopback, localhost, link local, metadata, intranet]
 
 # Phrases that look like evidence and are not.
 ignore:
-  - is a|an ... tool|toolkit
-  - cli|command-line|developer|development|coding|build|testing|other tool
+  - is a|an tool|toolkit
+  - tool|toolkit designed|powered|for
+  - cli|command-line|developer|development|coding|build|testing|other|internal tool
   - not in|via|through ... tool handler|call|argument|input
   - shell false
-  - metadata|token|authorization|arbitrary|internal|backend|attacker's endpoint
+  - metadata|token|authorization|arbitrary|internal|backend|upstream|attacker's|attacker-controlled endpoint|api-endpoint
   - authentication is not required
   - no authentication is required|needed
   - authorization header
@@ -55,7 +59,7 @@ in:
       - leading dash|dashes|hyphen
       - stdio ... command|args|registration|environment|env|config|configuration
       - command ... args
-      - command and|or|with ... argument
+      - command and|or argument
     hints: [$spawn|argv|metacharacter]
     cwes: [77, 78, 88]
 
@@ -63,22 +67,16 @@ in:
     description: a check reads a command differently from the program that runs it
     weight: 5
     words:
-      - command-safety|stop-parsing
+      - $shell safety
       - $bypass ... $shell|exec ... $filter|validation|validator|filter|parser
       - $filter ... $bypass ... $shell|exec
-      - $bypass ... $filter ... $shell
-      - $shell|exec $filter|parsing|parser|validation|validator|wrapper
+      - $shell|exec $filter|parsing|parser|validation|validator|wrapper|approval
       - parse|parsing|misclassify|classify ... $shell
       - shell|bash|parameter|brace|glob expansion
       - command|process substitution|chaining
       - chained|compound|hidden|second|non-allowlisted command
-      - shell construct|builtin|built-in
-      - $filter of ... command
-      - $bypass $query ... protection|validation|filter|check|guard
-    hints:
-      - $filter bypass
-      - incomplete $filter
-      - $filter|auto-approve ... $shell|exec
+      - $filter of|for ... command
+    hints: [$filter bypass, incomplete $filter]
     cwes: [150, 184]
 
   - name: code-injection
@@ -88,7 +86,6 @@ in:
       - eval|ssti|unsafe-reflection|function-constructor|dunder|builtins
       - $given ... getattr|exec|evaluate
       - pass|via|reach|use|uses|using|with ... exec
-      - via ... evaluate
       - model|llm generated ... python|script
       - sandbox escape|bypass
       - $bypass the|its sandbox
@@ -109,23 +106,25 @@ in:
     words:
       - path|directory traversal
       - traversal sequence|segment
-      - symlink|symbolic-link|local-file-inclusion
+      - symlink|symbolic-link|link-following|local-file-inclusion
       - arbitrary|unintended file|filesystem|local-file|host-file|server-file|path|directory|location
-      - read|write|overwrite|delete any|local|host file
+      - read|write|overwrite|delete|access|exfiltrate any|local|host|sensitive file
+      - read|write|overwrite|delete arbitrary ... file
+      - file read|write|overwrite|deletion|disclosure
+      - absolute path
       - outside ... $place|workspace|root|vault|cwd|sandbox
-      - $bypass ... allowed|intended|configured|base|root ... $place
+      - $bypass ... allowed|intended|base|root $place
       - $lacks|$bypass ... $place containment|boundary|restriction|confinement|validation
     cwes: [22, 23, 24, 27, 29, 35, 36, 41, 59, 61, 73]
 
   - name: ssrf-url
     description: a supplied URL is fetched
-    needs: *a-caller
     words:
       - ssrf|server-side-request-forgery
       - request|fetch|connect|reach ... $inward network|service|address|host|ip|resource|url
       - fetch|request ... arbitrary|attacker-controlled url|host|domain
       - $given url ... fetch|request|httpx|axios|curl
-      - $bypass|restrict|validate ... domain|hostname ... $filter|check|comparison|request
+      - $bypass|restrict|validate|$filter ... domain|hostname|private-ip
     cwes: [918]
 
   - name: secret-interpolation
@@ -146,7 +145,7 @@ in:
       - $bypass|violate|enforce|despite ... read-only|readonly
       - read-only|readonly ... $bypass
       - read-only|readonly ... $query|query|select|statement
-      - $bypass ... query|$query restriction|validation|filter|check|guard
+      - $bypass query|$query ... restriction|protection|validation|filter|check|guard
     cwes: [89, 90, 643, 943]
 
   - name: unsafe-deserialization
@@ -174,6 +173,7 @@ in:
       - $fails|$lacks ... $check ... $value|$place|url
       - $value|$place|url ... without $check
       - $raw ... $value|$place|url
+      - $given $place|url|host|argument|parameter
       - argument ... injection
       - send|sent|forward ... to ... attacker-controlled|arbitrary host|url|server|domain
     cwes: [20, 74, 99, 183, 610, 1284]
@@ -214,6 +214,14 @@ out:
       - scope|permission bypass
     cwes: [863]
 
+  - name: approval-gap
+    description: a call skips the approval or policy that decides which tools may run
+    weight: 6
+    unless: [metachar-mismatch]
+    words:
+      - tool|approval policy|gate|decision
+      - owner-only|admin-only
+
   - name: endpoint-authz
     description: an endpoint does not check who is calling
     words:
@@ -224,6 +232,7 @@ out:
       - bypass ... $auth
       - accept|expose|start|send ... unauthenticated ... request|access|connection|server|api
       - mass assignment
+      - account|session takeover|hijack|fixation
       - bind|bound|listen ... 0.0.0.0|all-interfaces|all-network-interfaces
     hints: [unauthenticated|unauthorized|unauthorised]
     cwes: [266, 269, 276, 284, 285, 287, 288, 290, 306, 425, 862, 915, 1188, 1327]
@@ -235,7 +244,7 @@ out:
     words:
       - csrf|cross-site-request-forgery|cors|cross-origin|same-origin|cswsh|websocket-hijacking|dns-rebinding
       - origin header|validation|check
-      - visit ... $untrusted website|web-site|webpage|web-page
+      - visit ... $hostile website|web-site|webpage|web-page
     cwes: [346, 352, 942, 1385]
 
   - name: client-ui
@@ -257,9 +266,8 @@ out:
     weight: 9
     unless: [server-config, model-output, metachar-mismatch]
     words:
-      - connect|connection to|with ... $untrusted ... server
-      - $untrusted remote|upstream mcp|server
-      - $untrusted mcp|oauth|authorization server
+      - connect|connection to|with ... $hostile ... server
+      - $hostile remote|upstream|mcp|oauth|authorization server|mcp-server
       - oauth ... redirect|redirection|metadata|discovery|handler|flow
       - tool poisoning|shadowing|name-collision
 
@@ -272,7 +280,8 @@ out:
       - $untrusted $project
       - $project|workspace level|local|scoped|controlled|supplied ... $settings
       - defined|declared|committed|listed in|inside|to ... $project
-      - $untrusted checkpoint|archive|bundle|manifest|zip|tar|plugin|skill|model-file
+      - shared|cloned $project
+      - $untrusted checkpoint|archive|bundle|zip|tar|plugin|skill|model-file|$recipe
       - $untrusted yaml|config|configuration|json|pickle|py ... file
       - load|import|sourced ... from ... yaml|plugin|$project
       - automatically|auto load|import|execute ... $project|plugin|py|$settings
@@ -298,7 +307,8 @@ out:
       - $lacks the|any|proper|docker|container ... sandbox|sandboxing|isolation
       - unsandboxed code|command|execution|python|os|remote
       - by-design|not-isolated|not-sandboxed
-      - custom python|javascript|code tool|node|function|component
+      - custom python|javascript|js|code tool|node|function|component|code
+      - code|sql|workflow-script node
 
   - name: resource-exhaustion
     description: the flaw uses up resources or crashes the service
@@ -331,9 +341,10 @@ roles:
       weight: 3
       words:
         - tool argument|args|parameter|param|input|handler|implementation
-        - tool call argument|parameter|input
-        - $value ... of|in|to ... tool
-        - tool's $value
+        - tool call|caller argument|parameter|input
+        - mcp client|caller ... supply|provide|pass
+        - $value|$place|url of|in|to|for|through|via ... tool
+        - $value passed|supplied|provided|sent to ... tool
         - via|through|in|using the|its|a ... tool
         - tool ... accept|pass|take|interpolate|concatenate|build|construct|join|fetch|forward|validate
         - the|multiple|several ... mcp tool
@@ -347,11 +358,13 @@ roles:
       words:
         - stdio ... command|args|registration|environment|env|config|configuration
         - command ... args
-        - command and|or|with ... argument
+        - command and|or argument
         - custom mcp
-        - create|add|register|configure|submit|save|supply|preview ... mcp server|toolset
-        - $given ... mcp server url|config|configuration
-        - mcp server creation|registration|connection-test
+        - create|add|register|submit|save|supply|preview ... mcp server|toolset
+        - configure a|an ... mcp server
+        - $given ... mcp server url
+        - mcp server config|configuration
+        - mcp server creation|registration|management|connection-test
 
     - name: model-output
       description: a model writes the value
@@ -360,11 +373,11 @@ roles:
         - prompt injection|injected
         - model|llm|agent $given|chosen|produced
         - generated|produced|chosen by ... model|llm
-        - llm output
-        - trick|induce|steer|coerce|instruct|make|making ... agent|llm|assistant
-        - agent|llm|assistant ... tricked|induced|steered|coerced|instructed
+        - llm|model output|response
+        - trick|induce|steer|coerce|mislead|force|make|making the|an|a|their agent|llm|assistant|model|ai
+        - agent|llm|assistant ... tricked|induced|steered|coerced|manipulated
         - $untrusted|influence prompt
-        - untrusted content ... context
+        - $hostile content|instruction ... context|agent|model
 
     - name: mcp-server
       description: the flaw is in an MCP server, whose inputs are tool arguments
@@ -375,7 +388,7 @@ roles:
       description: the flaw is in something that an agent does
       weight: 1
       unless: [mcp-server]
-      words: [agent|agentic|tool|toolkit|coding-assistant|repl|query-engine|qa-chain|sql-chain|prompt]
+      words: [agent|agentic|tool|toolkit|coding-assistant|repl|python-code|query-engine|chain|prompt]
 
     - name: escapes-a-check
       description: the value passes a check that should have stopped it
@@ -383,7 +396,7 @@ roles:
       words:
         - $bypass ... $filter|validation|validator|restriction
         - $fails|$lacks $check
-        - $fails|$lacks any|proper|properly|adequate|input $check
+        - $fails|$lacks any|proper|properly|adequate|input|$place|url $check
         - $raw
 
     - name: input-weakness
@@ -409,7 +422,6 @@ roles:
         - api|rest|upload|webhook endpoint|route
         - static file|asset
         - req query|body
-        - http request ... trigger
 
     - name: web-feature
       description: the flaw is in a web feature, and the record names no tool or MCP server
@@ -420,14 +432,26 @@ roles:
         - post|get request|parameter
         - of|in the file|component ... api|http
         - any authenticated|logged-in|registered|normal user
+        - dashboard|login|webhook|controller
+        - via|through|in|of the ... api
+
+    - name: signed-in-user
+      description: the value comes from a user of the application, and the record names no tool or MCP server
+      weight: 5
+      unless: *a-tool
+      words:
+        - authenticated|privileged|admin user|attacker
 
     - name: web-application
       description: the flaw is in the web application around the tools, even if it speaks MCP
       weight: 6
       unless: *a-stated-caller
       words:
-        - controller|login|webhook|dashboard|webui|web-ui|web-interface|multipart|file-upload
-        - api ... endpoint|route
+        - webui|web-ui|web-interface|web-console|multipart|file-upload
+        - the|its|web dashboard
+        - $webpart api|endpoint|route|handler|form|page|flow
+        - of|in the file ... controller|endpoints|routers
+        - api endpoint|route
 
     - name: http-header
       description: the value arrives in an HTTP header
@@ -443,8 +467,16 @@ roles:
       words:
         - manipulate|control|set|influence ... environment-variable|environment-value|env-var
         - cli|command-line argument|option|flag
-        - flag|option accept
         - local attacker
+
+    - name: library-input
+      description: the value is one that an application hands to a library
+      weight: 6
+      unless: [tool-argument, server-config, model-output, mcp-server]
+      words:
+        - application|developer ... pass user|untrusted
+        - prompt|chat|jinja|jinja2 template
+        - template string|variable|field
 
     - name: stored-input
       description: the value was put in a file, a database or a configuration beforehand
@@ -452,7 +484,8 @@ roles:
       unless: [server-config, model-output, metachar-mismatch]
       words:
         - attacker|who ... place|plant ... $untrusted|file|symlink|manifest
-        - attacker store
+        - $untrusted ... $recipe
+        - from ... $recipe
         - second-order
         - $untrusted|influence ... config|configuration
         - configuration value|input
