@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -80,6 +81,18 @@ func memoryOf(pid int, field string) (bytes int64) {
 	_, rest, _ := strings.Cut(string(status), field+":")
 	_, _ = fmt.Sscan(rest, &bytes)
 	return bytes << 10
+}
+
+// ticksOf returns the processor time that a process has used, or 0 off Linux.
+func ticksOf(pid int) (ticks int) {
+	const user, system = 13, 14 // among the fields of its stat file
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	for i, field := range strings.Fields(string(stat)) {
+		if n, _ := strconv.Atoi(field); i == user || i == system {
+			ticks += n
+		}
+	}
+	return ticks
 }
 
 // median measures something several times, and returns the run in the middle.

@@ -100,7 +100,6 @@ func (v *visit) timeDeskCommands(ctx context.Context, open []string) {
 }
 
 func (s *server) timeDeskPages(ctx context.Context, open []string) {
-	time.Sleep(time.Second) // for its first pass
 	s.note("memory of an idle `serve`", noDoor, megabytes(memoryOf(s.cmd.Process.Pid, "VmRSS")))
 	const list = apiRoot + "cases"
 	s.get(ctx, "inbox", "/")

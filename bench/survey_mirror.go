@@ -16,7 +16,7 @@ func (v *visit) timeMirror(ctx context.Context) {
 		if n >= unfiled {
 			repo.AddIssue(githubtest.Issue{
 				Title: fmt.Sprintf("CVE-triage: %s (UNKNOWN CVSS n/a)", record.ID), Body: record.Description,
-				Author: "maintainer", Labels: []string{mirror.LabelResponse, mirror.LabelCandidate},
+				Author: "maintainer", Created: v.hub.Now().AddDate(0, 0, -7), Labels: []string{mirror.LabelResponse, mirror.LabelCandidate},
 			})
 		}
 	}

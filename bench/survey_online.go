@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http/httptest"
+	"time"
 
 	"docket/internal/feed/feedtest"
 	"docket/internal/github/githubtest"
@@ -36,14 +37,15 @@ func (v *visit) timeOnlineFeeds(ctx context.Context) {
 
 // publish has the fakes hold the feeds' texts, last changed over the past week.
 func (v *visit) publish(ctx context.Context, feeds *feedtest.Server) {
-	const exploitedOneIn = 100
+	const exploitedOneIn, span = 100, 6 * 24 * time.Hour
+	yesterday := time.Now().AddDate(0, 0, -1)
 	var (
 		cves      []feedtest.CVE
 		exploited []vuln.Exploited
 		forecasts []vuln.EPSS
 	)
 	for n, record := range v.texts(ctx, v.records) {
-		modified := v.hub.Now().AddDate(0, 0, -1-n%6)
+		modified := yesterday.Add(-time.Duration(n%v.advisories) * (span / time.Duration(v.advisories)))
 		cves = append(cves, feedtest.CVE{ID: record.ID, Description: record.Description, CWEs: record.CWEs, Modified: modified})
 		forecasts = append(forecasts, vuln.EPSS{ID: record.ID, Probability: 0.01, Percentile: 0.5})
 		if n%exploitedOneIn == 0 {

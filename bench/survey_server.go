@@ -30,6 +30,7 @@ func (v *visit) serve(ctx context.Context, work func(*server)) {
 			return err
 		}
 		v.noteStart("serve", start)
+		s.settle()
 		work(s)
 		v.note("peak memory of `serve`", noDoor, megabytes(memoryOf(s.cmd.Process.Pid, "VmHWM")))
 		return errors.Join(s.cmd.Process.Signal(syscall.SIGTERM), s.cmd.Wait())
@@ -56,6 +57,15 @@ func (s *server) start(ctx context.Context) error {
 		}
 	}
 	return errors.Join(fmt.Errorf("docket serve did not start:\n%s", &logged), s.cmd.Wait())
+}
+
+// settle waits until the server's first pass over its sources is done, which is
+// when it stops using the processor.
+func (s *server) settle() {
+	const quiet = 200 * time.Millisecond
+	for before, now := -1, 0; now != before; before, now = now, ticksOf(s.cmd.Process.Pid) {
+		time.Sleep(quiet)
+	}
 }
 
 // ask sends a request, and copies an answer of success to w.

@@ -77,15 +77,15 @@ func (v *visit) configureTeam(ctx context.Context, hub *githubtest.SignIn, provi
 		return err
 	}
 	v.listen = listener.Addr().String()
-	people := fmt.Sprintf("{subject: %q}", mockoidc.DefaultUser().Subject)
+	people := []string{fmt.Sprintf("{subject: %q}", mockoidc.DefaultUser().Subject)}
 	for n := range v.people {
-		people += fmt.Sprintf(", {github: person-%d}", n)
+		people = append(people, fmt.Sprintf("{github: person-%d}", n))
 	}
 	v.setenv("GITHUB_API_URL", hub.URL)
 	v.setenv("DOCKET_GITHUB_CLIENT_SECRET", githubtest.ClientSecret)
 	v.setenv("DOCKET_OIDC_CLIENT_SECRET", provider.ClientSecret)
 	v.configure(fmt.Sprintf("web:\n  url: http://%s\n  github: {client_id: app}\n  oidc: {issuer: %q, client_id: %q}\n  people: [%s]",
-		v.listen, provider.Issuer(), provider.ClientID, people))
+		v.listen, provider.Issuer(), provider.ClientID, strings.Join(people, ", ")))
 	return listener.Close()
 }
 
