@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 )
 
 // ErrBadSource reports a source that [Clone] does not take.
@@ -17,34 +20,55 @@ var ErrBadSource = errors.New("the source must be an https URL without credentia
 // the absolute path dir. The source is an https URL or an absolute local path.
 //
 // It sends no credentials, follows redirects to https only, leaves submodules
-// out, installs no hooks, and gives up on a transfer that stalls for a minute.
+// out, installs no hooks, and gives up on a server that stalls for a minute.
 // Of the caller's environment, which getenv reads, git sees only the settings
 // for a proxy and for certificate authorities.
 func Clone(ctx context.Context, source, dir string, getenv func(string) string) error {
+	return clone(ctx, source, dir, getenv, time.Minute)
+}
+
+func clone(ctx context.Context, source, dir string, getenv func(string) string, stall time.Duration) error {
 	protocol, err := protocolOf(ctx, source)
 	if err != nil {
 		return fmt.Errorf("clone: %w", err)
 	}
-	env := []string{"GIT_ALLOW_PROTOCOL=" + protocol}
-	for _, name := range []string{"https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO"} {
-		if value := getenv(name); value != "" {
-			env = append(env, name+"="+value)
-		}
-	}
-	_, err = invocation{dir: filepath.Dir(dir), limit: MaxOutput, env: env, args: append(safeOptions(),
+	git := invocation{dir: filepath.Dir(dir), limit: MaxOutput, env: []string{"GIT_ALLOW_PROTOCOL=" + protocol}, args: append(safeOptions(),
 		"-c", "credential.helper=",
 		"-c", "core.askPass=",
 		"-c", "http.lowSpeedLimit=1000",
-		"-c", "http.lowSpeedTime=60",
+		"-c", fmt.Sprintf("http.lowSpeedTime=%.0f", stall.Seconds()),
 		"-c", "transfer.bundleURI=false",
+	)}
+	for _, name := range []string{"https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO"} {
+		if value := getenv(name); value != "" {
+			git.env = append(git.env, name+"="+value)
+		}
+	}
+	if protocol == "https" {
+		err = git.reach(ctx, source, stall)
+	}
+	if err == nil {
 		// Without --no-local git would copy links and alternates as they are.
-		"clone", "--quiet", "--bare", "--no-local", "--no-recurse-submodules", "--template=",
-		"--upload-pack="+uploadPack(protocol), "--", source, dir,
-	)}.run(ctx)
+		git.args = append(git.args, "clone", "--quiet", "--bare", "--no-local", "--no-recurse-submodules", "--template=",
+			"--upload-pack="+uploadPack(protocol), "--", source, dir)
+		_, err = git.run(ctx)
+	}
 	if err != nil {
 		return fmt.Errorf("clone %s: %w", source, err)
 	}
 	return nil
+}
+
+// reach fails unless a URL answers in time. Git watches the speed only once it is
+// connected, and has no setting for how long it waits until then.
+func (in invocation) reach(ctx context.Context, address string, within time.Duration) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, within, fmt.Errorf("no answer within %.0f s", within.Seconds()))
+	defer cancel()
+	// Unlike clone, ls-remote would read the configuration of a repository around it.
+	in.env = append(slices.Clip(in.env), "GIT_DIR="+os.DevNull)
+	in.args = append(slices.Clip(in.args), "ls-remote", "--heads", "--", address, "HEAD")
+	_, err := in.run(ctx)
+	return err
 }
 
 // uploadPack returns the shell command that serves a source. Git starts a local

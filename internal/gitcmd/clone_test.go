@@ -3,14 +3,19 @@ package gitcmd
 import (
 	"encoding/pem"
 	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func TestCloneTakesBranchesAndTagsOnly(t *testing.T) {
@@ -45,8 +50,11 @@ func TestCloneTakesBranchesAndTagsOnly(t *testing.T) {
 		return map[string]string{"GIT_SSL_CAINFO": filepath.Join(home, "ca.pem"), "HOME": home}[name]
 	}
 
-	for _, from := range []string{source, server.URL + "/.git"} {
-		dir := filepath.Join(t.TempDir(), "clone")
+	around := newRepo(t) // whose configuration must not count
+	git(t, around, "config", "url."+plain.URL+".insteadOf", server.URL)
+
+	for i, from := range []string{source, server.URL + "/.git"} {
+		dir := filepath.Join(around, strconv.Itoa(i))
 		if err := Clone(t.Context(), from, dir, getenv); err != nil {
 			t.Fatal(err)
 		}
@@ -72,5 +80,51 @@ func TestCloneRefusesSources(t *testing.T) {
 	err := Clone(t.Context(), partial, filepath.Join(t.TempDir(), "clone"), func(string) string { return "" })
 	if err == nil || !strings.Contains(err.Error(), "partial clone") {
 		t.Errorf("partial clone: got %v", err)
+	}
+}
+
+// Git keeps real time, so the minute is shortened here.
+func TestCloneGivesUpOnAStall(t *testing.T) {
+	t.Parallel()
+	t.Run("before it is connected", func(t *testing.T) {
+		t.Parallel()
+		mute := httptest.NewUnstartedServer(nil)
+		defer mute.Close()
+		err := clone(t.Context(), "https://"+mute.Listener.Addr().String(), filepath.Join(t.TempDir(), "clone"), func(string) string { return "" }, time.Second)
+		if err == nil || !strings.Contains(err.Error(), "no answer within 1 s") {
+			t.Errorf("got %v", err)
+		}
+	})
+	t.Run("in the transfer", func(t *testing.T) {
+		t.Parallel()
+		server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodGet {
+				w.Header().Set("Content-Type", "application/x-git-upload-pack-advertisement")
+				_, _ = fmt.Fprintf(w, "001e# service=git-upload-pack\n0000003e%040d refs/heads/main\x00\n0000", 1)
+				return
+			}
+			_, _ = io.Copy(io.Discard, r.Body)
+			<-r.Context().Done()
+		}))
+		defer server.Close()
+		authority := filepath.Join(t.TempDir(), "ca.pem")
+		write(t, authority, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+		getenv := func(name string) string { return map[string]string{"GIT_SSL_CAINFO": authority}[name] }
+		err := clone(t.Context(), server.URL, filepath.Join(t.TempDir(), "clone"), getenv, 2*time.Second)
+		if err == nil || !strings.Contains(err.Error(), "too slow") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestCloneAllowsAStallOfAMinute(t *testing.T) {
+	tools := t.TempDir()
+	if err := os.WriteFile(filepath.Join(tools, "git"), []byte("#!/bin/sh\necho \"$@\" >&2\nexit 1\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", tools)
+	err := Clone(t.Context(), "https://127.0.0.1/", filepath.Join(t.TempDir(), "clone"), func(string) string { return "" })
+	if err == nil || !strings.Contains(err.Error(), " http.lowSpeedLimit=1000 -c http.lowSpeedTime=60 ") {
+		t.Errorf("git was started as: %v", err)
 	}
 }
