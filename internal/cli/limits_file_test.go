@@ -35,23 +35,16 @@ func TestAFilePastALimitIsRefusedCheaply(t *testing.T) {
 		{"huge profile", "profile.yml", huge("name: x\n"), byProfile, "1 MiB"},
 		{"deep profile", "profile.yml", nested("name: ", ""), byProfile, "64 levels"},
 		{"aliases in a profile", "profile.yml", spelled(laughs()), byProfile, "50000 values"},
-		{"many shapes", "profile.yml", spelled("in:\n", numbered("- {name: s%d, words: [x]}\n", 501)), byProfile, "500 shapes"},
 		{"many phrases", "profile.yml", spelled("lists: {l: [", numbered("w%d, ", 1000), "]}\nin: [{name: s, words: [", numbered("$l|x%d, ", 101), "]}]"), byProfile, "100000 phrases"},
-		{"long pattern", "profile.yml", spelled("in: [{name: s, words: [", numbered("w%d ", 13), "]}]"), byProfile, "12 words"},
-		{"many gaps", "profile.yml", spelled("in: [{name: s, words: [a ... b ... c ... d]}]"), byProfile, "2 times"},
-		{"long word", "profile.yml", spelled("in: [{name: s, words: [", strings.Repeat("a", 65), "]}]"), byProfile, "64 letters"},
 		{"huge guard pack", "pack.yml", huge("name: x\n"), "fixes --pack pack.yml", "1 MiB"},
 		{"aliases in a guard pack", "pack.yml", spelled(laughs()), "fixes --pack pack.yml", "50000 values"},
 
 		{"gzip bomb", "feed.json.gz", gzipBomb, "scope feed.json.gz", "unpacks to far more"},
 		{"zip bomb", "feed.zip", zipBomb, "scope feed.zip", "unpacks to far more"},
-		{"huge record", "feed.json", padded(record, 17, `"}`), "scope feed.json", "16 MiB"},
 		{"endless record", "feed.json", huge(record), "scope feed.json", "16 MiB"},
 		{"deep record", "feed.json", nested(record+`","x":`, "}"), "scope feed.json", "64 levels"},
-		{"crowded record", "feed.json", spelled(record, `","x":[`, strings.Repeat("[],", 200_000), "[]]}"), "scope feed.json", "200,000 objects"},
 		{"record of nulls", "feed.json", spelled(record, `","affected":[`, strings.Repeat("null,", 3<<20), "null]}"), "scope feed.json", "200,000 objects"},
 		{"endless EPSS row", "epss.csv", huge("cve,epss\nCVE-2099-1001,0."), "scope epss.csv", "64 KiB"},
-		{"long id", "feed.json", spelled(`{"description":"x","id":"`, strings.Repeat("A", 129), `"}`), "scope feed.json", "128 bytes"},
 
 		{"huge SARIF", "scan.sarif", huge(sarif), "import scan.sarif", "512 MiB"},
 		{"huge SARIF in a packet", "scan.sarif", huge(sarif), "packet scan.sarif", "512 MiB"},
@@ -76,17 +69,80 @@ func TestAFilePastALimitIsRefusedCheaply(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			t.Parallel()
-			o := newOffice(t, "project: {name: gateway}")
-			o.write("feed.json", plainFeed(1))
-			if verb, _, _ := strings.Cut(tt.command, " "); slices.Contains([]string{"fixes", "check", "threat-model"}, verb) {
-				repo := gittest.New(t)
-				repo.Commit("Start", gittest.Files{"main.go": "package main\n"})
-				o.dir = repo.Dir
-			}
+			o := officeFor(t, tt.command)
 			tt.content(o, tt.file)
 			o.wantLimit(tt.want, strings.Fields(tt.command)...)
 		})
 	}
+}
+
+func TestAFileIsReadUpToALimitAndRefusedPastIt(t *testing.T) {
+	t.Parallel()
+	const (
+		record    = `{"id":"CVE-2099-1001","description":"A flaw.","x":`
+		byProfile = "scope feed.json --profile profile.yml"
+	)
+	bytesOf := func(start, end string) func(int) excess {
+		return func(n int) excess { return sized(start, n, end) }
+	}
+	// times repeats a text, for all of a count but what the start and the end hold.
+	times := func(start, text, end string, held int) func(int) excess {
+		return func(n int) excess { return spelled(start, strings.Repeat(text, n-held), end) }
+	}
+	for _, tt := range []struct {
+		name, file    string
+		limit         int
+		content       func(int) excess
+		command, want string
+	}{
+		{"settings", "docket.yml", 1 << 20, bytesOf("project: {}\n#", "\n"), "inbox", "1 MiB"},
+		{"shapes", "profile.yml", 500, func(n int) excess { return spelled("in:\n", numbered("- {name: s%d, words: [x]}\n", n)) }, byProfile, "500 shapes"},
+		{"words of a pattern", "profile.yml", 12, times("in: [{name: s, words: [", "word ", "]}]", 0), byProfile, "12 words"},
+		{"gaps", "profile.yml", 2, times("in: [{name: s, words: [a", " ... b", "]}]", 0), byProfile, "2 times"},
+		{"word", "profile.yml", 64, times("in: [{name: s, words: [", "a", "]}]", 0), byProfile, "64 letters"},
+		{"record", "feed.json", 16 << 20, bytesOf(record+`"`, `"}`), "scope feed.json", "16 MiB"},
+		{"levels of a record", "feed.json", 64, func(n int) excess {
+			return spelled(record, strings.Repeat("[", n-1), strings.Repeat("]", n-1), "}")
+		}, "scope feed.json", "64 levels"},
+		{"parts of a record", "feed.json", 200_000, times(record+"[", "[],", "0]}", 1), "scope feed.json", "200,000 objects"},
+		{"id", "feed.json", 128, times(`{"description":"x","id":"`, "A", `"}`, 0), "scope feed.json", "128 bytes"},
+		{"EPSS row", "epss.csv", 64 << 10, func(n int) excess {
+			const header = "cve,epss,remark\n"
+			return sized(header+"CVE-2099-1001,0.5,", len(header)+n, "\n")
+		}, "scope feed.json epss.csv", "64 KiB"},
+		{"finding", "workspace/findings/one.json", 16 << 20, bytesOf(`{"id":"one","title":"A crash","x":"`, `"}`), "import workspace", "16 MiB"},
+		{"disclosure", "disclosures/one.md", 1 << 20, bytesOf("---\nrepo: acme/gateway\ncontact: a@example.org\nstate: triage\n---\n", "\n"), "disclosures", "1 MiB"},
+		{"report", "report.md", 32 << 20, bytesOf("# A crash\n", "\n"), "check report.md", "32 MiB"},
+		{"parts of a mail", "report.eml", 16, times("", "Content-Type: message/rfc822\n\n", "Subject: A crash\n\nIt stops.\n", 0), "check report.eml", "16 deep"},
+		{"design", "design.md", 8 << 20, bytesOf("# Design\n", "\n"), "threat-model --auto --design-doc design.md", "8 MiB"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			t.Parallel()
+			o, args := officeFor(t, tt.command), strings.Fields(tt.command)
+			tt.content(tt.limit+1)(o, tt.file)
+			o.wantLimit(tt.want, args...)
+			tt.content(tt.limit)(o, tt.file)
+			o.cheaply(args...)
+		})
+	}
+}
+
+// officeFor returns a workspace with a feed, which is a repository if a command needs one.
+func officeFor(t *testing.T, command string) *office {
+	t.Helper()
+	o := newOffice(t, "project: {name: gateway}")
+	o.write("feed.json", plainFeed(1))
+	if verb, _, _ := strings.Cut(command, " "); slices.Contains([]string{"fixes", "check", "threat-model"}, verb) {
+		repo := gittest.New(t)
+		repo.Commit("Start", gittest.Files{"main.go": "package main\n"})
+		o.dir = repo.Dir
+	}
+	return o
+}
+
+// sized writes a file of exactly so many bytes.
+func sized(start string, bytes int, end string) excess {
+	return spelled(start, strings.Repeat("a", bytes-len(start)-len(end)), end)
 }
 
 // manyPatterns writes settings that look through one large folder again and again.

@@ -8,43 +8,71 @@ import (
 	"docket/internal/gitstore/gittest"
 )
 
-func TestARepositoryPastALimitIsRefusedCheaply(t *testing.T) {
+func TestARepositoryIsReadUpToALimitAndRefusedPastIt(t *testing.T) {
 	t.Parallel()
 	for _, tt := range []struct {
-		want  string
-		build func(*office, *gittest.Repo)
+		limit int
+		of    string
+		build func(o *office, repo *gittest.Repo, n int)
 	}{
-		{"512 nested folders", func(_ *office, repo *gittest.Repo) {
-			repo.Commit("Start", gittest.Files{strings.Repeat("a/", 513) + "main.go": ""})
+		{512, "nested folders", func(_ *office, repo *gittest.Repo, n int) {
+			repo.Commit("Grow", gittest.Files{strings.Repeat("a/", n) + "main.go": ""})
 		}},
-		{"4096 bytes in a path", func(_ *office, repo *gittest.Repo) {
-			repo.Commit("Start", gittest.Files{strings.Repeat("a", 4094) + ".go": ""})
+		{4096, "bytes in a path", func(_ *office, repo *gittest.Repo, n int) {
+			repo.Commit("Grow", gittest.Files{strings.Repeat("a", n-len(".go")) + ".go": ""})
 		}},
-		{"64 MiB", func(_ *office, repo *gittest.Repo) {
-			repo.Commit(strings.Repeat("a", 64<<20), nil)
-		}},
-		{"16 alternates", func(o *office, _ *gittest.Repo) {
-			for i := range 16 {
+		{15, "alternates", func(o *office, _ *gittest.Repo, n int) {
+			for i := range n {
 				o.write(fmt.Sprint(".git/store", i, "/info/alternates"), "")
 			}
-			o.write(".git/objects/info/alternates", numbered("../store%d\n", 16))
+			o.write(".git/objects/info/alternates", numbered("../store%d\n", n))
 		}},
-		{"16 tags of tags", func(o *office, repo *gittest.Repo) {
-			id, kind := repo.Commit("Start", nil), "commit"
-			for range 17 {
+		{15, "tags of tags", func(o *office, repo *gittest.Repo, n int) {
+			id, kind := repo.Git("rev-parse", "HEAD"), "commit"
+			for range n {
 				id, kind = repo.Pipe("object "+id+"\ntype "+kind+"\ntag t\ntagger m <m@example.com> 0 +0000\n\n", "mktag"), "tag"
 			}
 			o.write(".git/refs/heads/main", id)
 		}},
-		{"4194304 bytes", func(o *office, _ *gittest.Repo) { huge("[core]\n")(o, ".git/config") }},
-		{"268435456 bytes", func(o *office, _ *gittest.Repo) { huge("# pack-refs\n")(o, ".git/packed-refs") }},
+		{15, "refs to refs", func(o *office, _ *gittest.Repo, n int) {
+			target := "refs/heads/main"
+			for i := range n - 1 {
+				name := fmt.Sprint("refs/heads/step", i)
+				o.write(".git/"+name, "ref: "+target+"\n")
+				target = name
+			}
+			o.write(".git/HEAD", "ref: "+target+"\n")
+		}},
+		{4 << 20, "bytes", func(o *office, _ *gittest.Repo, n int) { sized("[core]\n#", n, "\n")(o, ".git/config") }},
 	} {
-		t.Run(tt.want, func(t *testing.T) {
+		t.Run(tt.of, func(t *testing.T) {
+			t.Parallel()
+			with := func(n int) *office {
+				o, repo := newOffice(t, "project: {name: gateway}"), gittest.New(t)
+				o.dir = repo.Dir
+				repo.Commit("Start", gittest.Files{"main.go": "package main\n"})
+				tt.build(o, repo, n)
+				return o
+			}
+			wantText(t, with(tt.limit).cheaply("fixes", "--repo", "."), "Start")
+			with(tt.limit+1).wantLimit(fmt.Sprint(tt.limit, " ", tt.of), "fixes", "--repo", ".")
+		})
+	}
+}
+
+func TestAHugePartOfARepositoryIsRefusedCheaply(t *testing.T) {
+	t.Parallel()
+	for want, build := range map[string]func(*office, *gittest.Repo){
+		"64 MiB":          func(_ *office, repo *gittest.Repo) { repo.Commit(strings.Repeat("a", 64<<20), nil) },
+		"4194304 bytes":   func(o *office, _ *gittest.Repo) { huge("[core]\n")(o, ".git/config") },
+		"268435456 bytes": func(o *office, _ *gittest.Repo) { huge("# pack-refs\n")(o, ".git/packed-refs") },
+	} {
+		t.Run(want, func(t *testing.T) {
 			t.Parallel()
 			o, repo := newOffice(t, "project: {name: gateway}"), gittest.New(t)
 			o.dir = repo.Dir
-			tt.build(o, repo)
-			o.wantLimit(tt.want, "fixes", "--repo", repo.Dir)
+			build(o, repo)
+			o.wantLimit(want, "fixes", "--repo", repo.Dir)
 		})
 	}
 }

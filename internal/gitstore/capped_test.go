@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -110,6 +111,18 @@ func TestRepositoriesPastALimitAreRefusedUnderACap(t *testing.T) {
 	}
 }
 
+func TestAChainOf10000DeltasIsRead(t *testing.T) {
+	t.Parallel()
+	testkit.UnderCap(t, 400, func() {
+		same(t, "content", string(must(must(repoOf(forge(chain(10_000, 1)...))).NewReader().Blob(forgedID(0)))), "x")
+	})
+}
+
+func TestAPassUsesUpToSixCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
+	same(t, "workers", workersFor(0), 6)
+}
+
 func TestTheSearchForRenamesEndsWithItsBudget(t *testing.T) {
 	t.Parallel()
 	testkit.UnderCap(t, 400, func() {
@@ -139,9 +152,10 @@ func TestRenamesPastALimitCountAsDeletedAndAdded(t *testing.T) {
 		files, size int
 		renamed     bool
 	}{
-		{"within the limits", 2, 1 << 10, true},
-		{"a million pairs", 1001, 1 << 10, false},
-		{"a file of 8 MiB", 1, 8<<20 + 1, false},
+		{"a million pairs", 1000, 1 << 6, true},
+		{"a file of 8 MiB", 1, 8<<20 - 1, true}, // with the byte that is added
+		{"over a million pairs", 1001, 1 << 10, false},
+		{"a file over 8 MiB", 1, 8 << 20, false},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			testkit.UnderCap(t, 400, func() {
@@ -154,7 +168,7 @@ func TestRenamesPastALimitCountAsDeletedAndAdded(t *testing.T) {
 						Change{New: Entry{Path: fmt.Sprint("new", i), Mode: ModeFile, ID: forgedID(1)}})
 				}
 				changes = must(repo.NewReader().FindRenames(t.Context(), changes))
-				same(t, "renamed", len(changes) == tt.files, tt.renamed)
+				same(t, "renamed", len(changes) < 2*tt.files, tt.renamed)
 			})
 		})
 	}

@@ -25,7 +25,7 @@ const (
 	maxChainBytes  = 4 << 30   // produced on the way to one object
 	maxTreeBytes   = 256 << 20 // read for one listing or comparison
 	maxPathBytes   = 192 << 20
-	maxIndirection = 16 // symbolic refs, tags of tags, alternates
+	maxIndirection = 15 // symbolic refs, tags of tags, alternates
 	maxSmallFile   = 4 << 20
 	maxRefsFile    = 256 << 20
 )

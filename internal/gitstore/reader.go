@@ -115,7 +115,7 @@ func (r *Reader) unpack(at place) (*object, error) {
 
 // findBase follows deltas to a whole or cached object, and notes them in r.chain.
 func (r *Reader) findBase(at place) (*object, error) {
-	for r.chain = r.chain[:0]; len(r.chain) < maxDeltaDepth; {
+	for r.chain = r.chain[:0]; len(r.chain) <= maxDeltaDepth; {
 		if o := r.cache.get(at); o != nil {
 			return o, nil
 		}

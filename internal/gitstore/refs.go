@@ -139,7 +139,7 @@ func (t refTable) addLoose(dir string) error {
 
 // lookup follows a ref to an id, which is zero if there is no such ref.
 func (t refTable) lookup(name string) (ID, error) {
-	for range maxIndirection {
+	for range maxIndirection + 1 {
 		value, err := t.value(name)
 		if value == "" || err != nil {
 			return ID{}, err
@@ -154,7 +154,7 @@ func (t refTable) lookup(name string) (ID, error) {
 		}
 		name = strings.TrimSpace(target)
 	}
-	return ID{}, corrupt("symbolic refs form a loop")
+	return ID{}, tooMany(maxIndirection, "refs to refs")
 }
 
 func (t refTable) value(name string) (value string, err error) {

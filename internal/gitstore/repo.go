@@ -156,7 +156,7 @@ func (r *Repo) addStore(ctx context.Context, top, path string) error {
 		return nil // like git, pass over an alternate that is gone
 	case len(r.stores) == 0 && !gitcmd.Within(top, path) && !gitcmd.Within(r.common.path(), path):
 		return fmt.Errorf("%w: its objects are a link to %q; if you trust it, make a whole copy with git clone --no-local", ErrUnsafe, path)
-	case len(r.stores) == maxIndirection:
+	case len(r.stores) > maxIndirection:
 		return tooMany(maxIndirection, "alternates")
 	}
 	store, err := openFolder(path)

@@ -151,7 +151,7 @@ func (r *Repo) idsWithPrefix(digits string) (ids []ID, err error) {
 
 // peel follows annotated tags to a commit.
 func (r *Reader) peel(id ID) (ID, error) {
-	for range maxIndirection {
+	for range maxIndirection + 1 {
 		o, err := r.object(id)
 		if _, missing := errors.AsType[*MissingError](err); missing {
 			err = fmt.Errorf("%w: %w", ErrUnknownRevision, err)
