@@ -1,35 +1,60 @@
 package cli_test
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"docket/internal/gitstore/gittest"
 )
 
-func TestWhatIsTypedPastALimitIsRefusedCheaply(t *testing.T) {
+func TestWhatIsTypedIsTakenUpToALimitAndRefusedPastIt(t *testing.T) {
 	t.Parallel()
-	long := func(bytes int) string { return strings.Repeat("a", bytes+1) }
+	letters := func(n int) string { return strings.Repeat("a", n) }
 	for _, tt := range []struct {
-		args        []string
-		stdin, want string
+		// The value follows the command, or is its input if that ends in "-".
+		command string
+		limit   int
+		value   func(int) string
+		want    string
 	}{
-		{args: []string{"note", "D-1", "-"}, stdin: long(64 << 10), want: "64 KiB"},
-		{args: []string{"note", "D-1", "-"}, stdin: long(1 << 20), want: "1 MiB"},
-		{args: []string{"reply", "D-1", "-"}, stdin: long(65_000), want: "65000 characters"},
-		{args: []string{"disclosures", "add"}, stdin: long(4 << 20), want: "4 MiB"},
-		{args: []string{"decide", "D-1", "out", long(500)}, want: "500 bytes"},
-		{args: []string{"assign", "D-1", long(100)}, want: "100 bytes"},
-		{args: []string{"token", "create", long(100)}, want: "100 bytes"},
-		{args: []string{"inbox", numbered("w%d ", 65)}, want: "64 words"},
-		{args: []string{"history", "--keywords", long(200)}, want: "200 characters"},
-		{args: []string{"history", "--paths", long(1024)}, want: "1024 bytes"},
-		{args: []string{"history", "--cap", "10001"}, want: "10000"},
+		{"note D-1 -", 64 << 10, letters, "64 KiB"},
+		{"note D-1 -", 1 << 20, func(n int) string { return "a" + strings.Repeat("\n", n-1) }, "1 MiB"},
+		{"reply D-1 -", 65_000, func(n int) string { return strings.Repeat("é", n) }, "65000 characters"},
+		{"decide D-1 out", 500, letters, "500 bytes"},
+		{"assign D-1", 100, letters, "100 bytes"},
+		{"token create", 100, letters, "100 bytes"},
+		{"inbox", 64, func(n int) string { return numbered("w%d ", n) }, "64 words"},
+		{"history --keywords", 200, letters, "200 characters"},
+		{"history --paths", 1024, letters, "1024 bytes"},
+		{"history --cap", 10_000, strconv.Itoa, "10000"},
 	} {
-		t.Run(tt.args[0]+" "+tt.want, func(t *testing.T) {
+		t.Run(tt.command+" "+tt.want, func(t *testing.T) {
 			t.Parallel()
-			o := newOffice(t, "project: {name: gateway}")
-			o.run(0, "import", o.write("report.md", "# A crash\n"))
-			o.stdin = tt.stdin
-			o.wantLimit(tt.want, tt.args...)
+			tr, args := triageIn(newOffice(t, ""), ""), strings.Fields(tt.command)
+			if args[0] == "history" {
+				tr.office, _ = auditOffice(t, gittest.Files{})
+			} else {
+				tr.file("It stops.")
+				tr.run(0, "run")
+			}
+			with := func(n int) []string {
+				if slices.Contains(args, "-") {
+					tr.stdin = tt.value(n)
+					return args
+				}
+				return append(args, tt.value(n))
+			}
+			tr.wantLimit(tt.want, with(tt.limit+1)...)
+			tr.cheaply(with(tt.limit)...)
 		})
 	}
+}
+
+func TestAnEndlessListOfAdvisoriesIsRefusedCheaply(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "project: {name: gateway}")
+	o.stdin = strings.Repeat("a", 4<<20+1)
+	o.wantLimit("4 MiB", "disclosures", "add")
 }

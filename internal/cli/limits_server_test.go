@@ -59,6 +59,10 @@ func TestTheDeskRefusesWhatIsPastItsLimits(t *testing.T) {
 		code       int
 		want       string
 	}{
+		{"/api/v1/cases/D-1/note", `{"text":"a"}` + strings.Repeat(" ", 1<<20-len(`{"text":"a"}`)), 200, ""},
+		{"/api/v1/cases/D-1/justify", `{"ground":"component_not_present","impact":"` + strings.Repeat("a", 4<<10) + `"}`, 200, ""},
+		{"/api/v1/scope?description=" + strings.Repeat("a", 32<<10), "", 200, ""},
+
 		{"/do/note", "case=D-1@1&text=" + long(1<<20), 413, "1 MiB"},
 		{"/do/decide", numbered("case=D-%d@1&", 201), 400, "200 cases"},
 		{"/api/v1/cases/D-1/note", `{"text":"` + long(1<<20) + `"}`, 413, "1 MiB"},
@@ -95,6 +99,7 @@ func TestAnAgentIsHeldToItsLimits(t *testing.T) {
 	a := o.agentAt(testkit.Cap(t, o.command("mcp"), memoryCap))
 	a.refused("search", `{"limit":201}`, "200")
 	a.refused("propose", `{"case":"D-1","disposition":"in","reasoning":"`+strings.Repeat("a", 4<<10+1)+`"}`, "4 KiB")
+	a.call("propose", `{"case":"D-1","disposition":"in","reasoning":"`+strings.Repeat("a", 4<<10)+`"}`)
 	a.refused("show", `{"case":"D-1"}`, "the limit is 1024 KiB")
 
 	o.stdin = `{"jsonrpc":"2.0","id":1,"method":"` + strings.Repeat("a", 17<<20)

@@ -153,3 +153,17 @@ func TestScanOfOnePartSaysNothingOfAnother(t *testing.T) {
 	wantText(t, o.run(0, "import", scan("api-later.sarif", "api", "alpha 1 a()")).stdout, "; 1 from before not seen")
 	wantText(t, o.run(0, "import", scan("api-last.sarif", "api", "delta 1 d()")).stdout, "; 2 from before not seen")
 }
+
+func TestOnlyAnIDOf32CharactersHoldsAcrossWorkspaces(t *testing.T) {
+	t.Parallel()
+	for length, want := range map[int]int{31: 2, 32: 1} {
+		o := newOffice(t, "")
+		for _, folder := range []string{"here", "there"} {
+			o.write(folder+"/findings/a.json", `{"id": "`+strings.Repeat("a", length)+`", "title": "Overflow"}`)
+			o.run(0, "import", folder)
+		}
+		if got := len(o.inbox("all")); got != want {
+			t.Errorf("an id of %d characters makes %d cases, want %d", length, got, want)
+		}
+	}
+}

@@ -87,3 +87,20 @@ func TestCrashBeforeTheFilesAreWritten(t *testing.T) {
 		t.Errorf("the file's mode is %v, %v", info.Mode(), err)
 	}
 }
+
+func TestAMissingCommentsAPIIsAskedAgainAfterAWeek(t *testing.T) {
+	const week = 7 * 24 * time.Hour
+	tracker, hub := track(t)
+	hub.Inject(githubtest.Fault{Path: "/repos/*/*/security-advisories/*/comments", Effect: githubtest.Status(404)})
+	began := hub.Now()
+	for _, step := range []struct {
+		after    time.Duration
+		requests int // for ten reports
+	}{{0, 20}, {week - time.Second, 10}, {week, 20}} {
+		tracker.Now = func() time.Time { return began.Add(step.after) }
+		before := len(hub.Requests())
+		if _, err := tracker.Check(t.Context(), disclosure.Options{}); err != nil || len(hub.Requests())-before != step.requests {
+			t.Errorf("after %v: %d requests, and %v", step.after, len(hub.Requests())-before, err)
+		}
+	}
+}

@@ -157,12 +157,18 @@ func TestLesserFlawsKeepTheRecord(t *testing.T) {
 }
 
 func TestListsAreBounded(t *testing.T) {
-	var affected []string
-	for i := range maxListed + 1 {
+	var affected, references []string
+	for i := range 251 {
 		affected = append(affected, fmt.Sprintf(`{"package":{"name":"p%d"}}`, i))
+		references = append(references, fmt.Sprintf(`{"url":"https://example.org/%d"}`, i))
 	}
-	got := readString(t, `{"id":"X-1","affected":[`+strings.Join(affected, ",")+`]}`)
-	same(t, maxListed, len(got.Records[0].Products))
+	got := readString(t, `{"id":"X-1","affected":[`+strings.Join(affected, ",")+`],"references":[`+strings.Join(references, ",")+`]}`)
+	same(t, 250, len(got.Records[0].Products))
+	same(t, 250, len(got.Records[0].References))
+}
+
+func TestAFileMayUnpackTo256MiBAnd200TimesItsSize(t *testing.T) {
+	same(t, int64(256<<20+200*1000), MaxUnpacked(1000))
 }
 
 func TestScoreVector(t *testing.T) {

@@ -163,18 +163,19 @@ func (w world) distantClient(t *testing.T) *github.Client {
 	})
 }
 
-func TestNoMinuteHolds900Points(t *testing.T) {
+func TestAMinuteHolds800Points(t *testing.T) {
 	w := newWorld(t)
 	client, start := w.distantClient(t), w.hub.Now()
 	for range 1000 {
 		must(client.Repository(t.Context(), w.name))(t)
 	}
 	requests := w.hub.Requests()
-	for i, later := range requests[900:] {
+	for i, later := range requests[800:] {
 		if gap := later.Time.Sub(requests[i].Time); gap < time.Minute {
-			t.Fatalf("901 requests in %v", gap)
+			t.Fatalf("801 requests in %v", gap)
 		}
 	}
+	equal(t, "time of the 800th", requests[799].Time.Sub(start), 0)
 	equal(t, "time in all", w.hub.Now().Sub(start), time.Minute)
 }
 

@@ -46,12 +46,13 @@ func TestOwnPack(t *testing.T) {
 func TestFaultyPacksAreRefused(t *testing.T) {
 	const head = "guards:\n  - "
 	for text, want := range map[string]string{
-		"":                               "the pack is empty",
-		"languages: [cobol]":             `no language is called "cobol"`,
-		"gaurds: []":                     "gaurds",
-		head + "{class: a, match: [b]}":  "own.yaml:2: give the guard a weight",
-		head + "{weight: 1, match: [b]}": "give the guard a class",
-		head + "{class: a, weight: 1}":   "matches nothing",
+		"":                              "the pack is empty",
+		"languages: [cobol]":            `no language is called "cobol"`,
+		"gaurds: []":                    "gaurds",
+		head + "{class: a, match: [b]}": "own.yaml:2: give the guard a weight",
+		head + "{class: a, weight: 11, match: [b]}":         "a weight from 1 to 10",
+		head + "{weight: 1, match: [b]}":                    "give the guard a class",
+		head + "{class: a, weight: 1}":                      "matches nothing",
 		head + "{weight: 1, asserts: x, match: [b]}":        `asserts is "x"`,
 		head + "{class: a, weight: 1, match: ['# b']}":      "start it with a name",
 		head + "{class: a, weight: 1, words: ['a*b']}":      "is no word",

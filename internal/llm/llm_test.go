@@ -90,3 +90,9 @@ func TestWaitsForAModelAreBounded(t *testing.T) {
 		})
 	}
 }
+
+func TestACallIsChargedItsPromptAndTheLongestAnswer(t *testing.T) {
+	if got := (llm.Prompt{User: strings.Repeat("a", 4000)}).MostTokens(); got != 1000+4096 {
+		t.Errorf("4,000 bytes are charged %d tokens", got)
+	}
+}

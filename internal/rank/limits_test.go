@@ -2,10 +2,14 @@ package rank_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"docket/internal/gitstore/gittest"
 	"docket/internal/rank"
+	"docket/internal/testkit"
 )
 
 func TestAWideMergeIsJudgedWithoutItsContents(t *testing.T) {
@@ -21,4 +25,45 @@ func TestAWideMergeIsJudgedWithoutItsContents(t *testing.T) {
 			t.Errorf("a merge of %d files has the rows %v", count, rows)
 		}
 	}
+}
+
+func TestWordsAreReadOnlyFromTheStartOfACommit(t *testing.T) {
+	const telling = "use after free"
+	// endingAt returns a text in which the telling words end at a byte.
+	endingAt := func(start string, n int) string {
+		return start + strings.Repeat(" ", n-len(start)-len(telling)) + telling + strings.Repeat("\n", 1<<20)
+	}
+	// lastOf returns some files, of which the last has the telling words.
+	lastOf := func(name string, n int) gittest.Commit {
+		files := gittest.Files{}
+		for i := range n {
+			files[fmt.Sprintf(name, i)] = fmt.Sprintln("line", i)
+		}
+		files[fmt.Sprintf(name, n-1)] = telling + "\n"
+		return gittest.Commit{Message: "Work", Files: files}
+	}
+	testkit.UnderCap(t, 400, func() {
+		for _, tt := range []struct {
+			feature string
+			limit   int
+			commit  func(n int) gittest.Commit
+		}{
+			{"body/", 4 << 10, func(n int) gittest.Commit { return gittest.Commit{Message: endingAt("Work\n\n", n)} }},
+			{"comments/", 3 << 10, func(n int) gittest.Commit {
+				return gittest.Commit{Message: "Work", Files: gittest.Files{"new.c": endingAt("//", n)}}
+			}},
+			{"tests/", 3, func(n int) gittest.Commit { return lastOf("tests/case%d.c", n) }},
+			{"changelog/", 3, func(n int) gittest.Commit { return lastOf("changes/%d.md", n) }},
+		} {
+			for n, want := range map[int]bool{tt.limit: true, tt.limit + 1: false} {
+				repo, commit, files := project(t), tt.commit(n), gittest.Files{"frame.c": checkedReader}
+				maps.Copy(files, commit.Files)
+				repo.Commit(commit.Message, files)
+				features := mine(t, repo, rank.Options{})[0].Features()
+				if slices.ContainsFunc(features, func(f rank.Feature) bool { return strings.HasPrefix(f.Name, tt.feature) }) != want {
+					t.Errorf("%s at %d: the features are %v", tt.feature, n, features)
+				}
+			}
+		}
+	})
 }

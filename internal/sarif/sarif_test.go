@@ -175,3 +175,20 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestWriteKeepsToGitHubsLimits(t *testing.T) {
+	testkit.UnderCap(t, 400, func() {
+		var out strings.Builder
+		err := sarif.Write(&out, sarif.Export{Tool: "scan", Count: 25_001, Alert: func(i int) sarif.Alert {
+			alert := sarif.Alert{ID: fmt.Sprint("F-", i), Title: "A flaw"}
+			for cwe := vuln.CWE(1); i == 0 && cwe <= 20; cwe++ {
+				alert.CWEs = append(alert.CWEs, cwe)
+			}
+			return alert
+		}})
+		first, _, _ := strings.Cut(out.String(), `"F-25000"`)
+		if results, tags := strings.Count(first, `"ruleId"`), 1+strings.Count(first, "external/cwe/"); err != nil || results != 25_000 || tags != 20 {
+			t.Errorf("the first run has %d results, and its first rule %d tags: %v", results, tags, err)
+		}
+	})
+}

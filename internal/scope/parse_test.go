@@ -23,6 +23,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{shape + "    words: [a ...]", "3", "start and end with a word"},
 		{shape + "    words: [a ... b ... c ... d]", "3", "at most"},
 		{shape + "    words: [x]\n    needs: [b]", "4", `no shape or role is named "b"`},
+		{shape + "    words: [x]\n    weight: 101", "4", "between 1 and 100"},
 		{shape + "    words: [x]\n    weight: 0", "4", "between 1 and 100"},
 		{shape + "    words: [x]\nout:\n  - {name: a, words: [y]}", "5", "is taken"},
 		{shape, "2", "can match nothing"},

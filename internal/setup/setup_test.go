@@ -116,7 +116,7 @@ func TestNothingFloods(t *testing.T) {
 	}
 	many := "lxml\npillow\njinja2\nhttpx\nurllib3\npyjwt\ndjango\nidna\n"
 	p := propose(t, project(t, "app", "", map[string]string{"requirements.txt": many}))
-	if len(p.Keywords) != maxDependencies || p.Keywords[0] != "django" {
+	if len(p.Keywords) != 6 || p.Keywords[0] != "django" {
 		t.Errorf("got %v", p.Keywords)
 	}
 	words := loadVocabulary()

@@ -128,3 +128,17 @@ func TestAnOutageHidesNoGapInARollingFeed(t *testing.T) {
 		now = now.AddDate(0, 0, 5)
 	}
 }
+
+func TestARollingFeedCoversEightDays(t *testing.T) {
+	now := clock()
+	w := newWatch(t)
+	w.Ledger = ledgertest.SQLite(t, func() time.Time { return now })
+	feed := watch.Feed{Name: "nvd:modified", Rolling: true, Read: file().Read}
+	run(t, w, feed)
+	for gaps, over := range []time.Duration{0, time.Second} {
+		now = now.AddDate(0, 0, 8).Add(over)
+		if got := run(t, w, feed).Feeds[0].Problems; len(got) != gaps {
+			t.Errorf("after 8 days and %v, the problems are %v", over, got)
+		}
+	}
+}

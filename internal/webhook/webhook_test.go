@@ -134,12 +134,18 @@ func TestStalledSendersKeepNobodyOut(t *testing.T) {
 		name                    string
 		senders, declared, sent int
 		turnedOut               bool
-		// longest is how long a large delivery may wait. A small one never does.
-		longest time.Duration
+		// A large delivery waits from shortest to longest. A small one never waits.
+		shortest, longest time.Duration
 	}{
 		{name: "silent", senders: 1000, declared: webhook.MaxBody},
-		{name: "filling the room of the small", senders: 100, declared: 1<<20 - 1, sent: 1 << 19, turnedOut: true},
-		{name: "filling the room of the large", senders: 2, declared: webhook.MaxBody, sent: 17 << 20, turnedOut: true, longest: 2 * time.Second},
+		{name: "leaving a little of the small's room", senders: 63, declared: 1<<20 - 1, sent: 1 << 19},
+		{name: "just filling the room of the small", senders: 64, declared: 1<<20 - 1, sent: 1 << 19, turnedOut: true},
+		{name: "overfilling the room of the small", senders: 100, declared: 1<<20 - 1, sent: 1 << 19, turnedOut: true},
+		{
+			// Each has room for 9 MiB more, and so 9/8 of a second, and half a second to spare.
+			name: "filling the room of the large", senders: 2, declared: webhook.MaxBody, sent: 17 << 20, turnedOut: true,
+			shortest: 1625 * time.Millisecond, longest: 1700 * time.Millisecond,
+		},
 		{name: "queueing for the room of the large", senders: 100, declared: webhook.MaxBody, sent: 1<<20 + 1, turnedOut: true, longest: 5 * time.Second},
 		{name: "stalling further in", senders: 40, declared: webhook.MaxBody, sent: 2<<20 + 1, turnedOut: true, longest: 7 * time.Second},
 	} {
@@ -163,7 +169,7 @@ func TestStalledSendersKeepNobodyOut(t *testing.T) {
 				if code := serve(h, signed(strings.Repeat("x", 300<<10))).Code; code != 202 || time.Since(start) > 0 {
 					t.Errorf("a small delivery got %d after %v", code, time.Since(start))
 				}
-				if code := serve(h, signed(strings.Repeat("x", 2<<20))).Code; code != 202 || time.Since(start) > test.longest {
+				if code := serve(h, signed(strings.Repeat("x", 2<<20))).Code; code != 202 || time.Since(start) < test.shortest || time.Since(start) > test.longest {
 					t.Errorf("a large delivery got %d after %v", code, time.Since(start))
 				}
 				synctest.Wait()
@@ -187,7 +193,7 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 			return desk.Answer{Status: desk.Accepted}, nil
 		}, slog.New(slog.DiscardHandler))
 		var senders sync.WaitGroup
-		body := strings.Repeat("x", webhook.MaxBody)
+		body := strings.Repeat("x", 25<<20)
 		for range 5 {
 			senders.Go(func() {
 				if code := serve(h, ofUnknownLength(signed(body))).Code; code != 202 {

@@ -99,8 +99,8 @@ func TestUnreachableHostFailsSoon(t *testing.T) {
 			got := read(t.Context(), online.NVD(online.Options{BaseURL: "https://feeds.test", HTTP: &http.Client{Transport: transport}}), began)
 			got.wantFailure(t, "cannot reach feeds.test")
 			got.wantFailure(t, cause)
-			if waited := time.Since(began); waited > 6*time.Second {
-				t.Errorf("failed only after %v", waited)
+			if waited := time.Since(began); waited != map[string]time.Duration{"no connection within": 6 * time.Second}[cause] {
+				t.Errorf("failed after %v", waited)
 			}
 		})
 	}

@@ -254,7 +254,8 @@ func TestNames(t *testing.T) {
 		{"a/b", `^review_packet_pass_4_a_b\.md$`},
 		{"a_b", `^review_packet_pass_4_a_b_\w{8}\.md$`},
 		{"a/b", `^review_packet_pass_4_a_b\.md$`},
-		{strings.Repeat("x", 300), `x_\w{8}\.md$`},
+		{strings.Repeat("x", 200-len("review_packet_pass_4_")), `xxxxxxxxx\.md$`},
+		{strings.Repeat("x", 201-len("review_packet_pass_4_")), `x_\w{8}\.md$`},
 	} {
 		saved, err := render.Save(place, &packet.Packet{Pass: 4, Snapshot: test.snapshot}, render.Formats()[:1])
 		check(t, err)

@@ -1,0 +1,45 @@
+package notify_test
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"docket/internal/cases"
+	"docket/internal/notify"
+)
+
+// Simulated time stands still while a process runs, so the test cuts the wait
+// short, and reads from the error how long it would have been.
+func TestAProgramGets30Seconds(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	_, err := notify.Program{Path: "/bin/sh", Args: []string{"-c", "exec sleep 60"}}.Run(ctx, nil)
+	if err == nil || !strings.Contains(err.Error(), "it has 30s to finish") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestADigestLists15CasesOfEachSort(t *testing.T) {
+	for n, rest := range map[int]int{15: 0, 16: 2} {
+		list := slices.Repeat([]*cases.Case{{ID: 1, Kind: cases.KindCVE}}, n)
+		d := notify.InboxDigest(list, list, false, time.Now())
+		if len(d.Items) != 2*15 || strings.Count(d.Text, "and 1 more") != rest {
+			t.Errorf("of twice %d cases, %d are listed:\n%s", n, len(d.Items), d.Text)
+		}
+	}
+}
+
+func TestAChatMessageIsCutAt3800Bytes(t *testing.T) {
+	fake := newRecorder(t)
+	for size, cut := range map[int]bool{3800: false, 3801: true} {
+		*fake = recorder{status: http.StatusOK, answer: "{}"}
+		err := deliver(t, "ntfy://127.0.0.1/topic?scheme=http", "A title\n"+strings.Repeat("a", size-len("A title\n")))
+		if err != nil || strings.Contains(fake.seen.String(), "lines left out: 1") != cut {
+			t.Errorf("%d bytes: %v; it was sent %.200s", size, err, &fake.seen)
+		}
+	}
+}
