@@ -27,8 +27,10 @@ type pass struct {
 	stored map[ledger.Digest]struct{}
 	// passedOver has the names of the local records that had no keyword.
 	passedOver []nameHash
-	// rivals holds local records that differ from a stored copy of the same date.
-	rivals map[recordKey]rival
+	// rivals holds local records that differ from a stored copy of the same date,
+	// until allRead is set.
+	rivals  map[recordKey]rival
+	allRead bool
 	// firstNew is the first case that this pass created, or zero. A pass that
 	// was cut short counts as part of this one.
 	firstNew cases.ID

@@ -93,3 +93,28 @@ func TestPassesCanBeRepeatedAndCutShort(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlineFeedsMayRepeatThemselvesOrNot(t *testing.T) {
+	property(t, func(rt *rapid.T, w, _ *watch.Watch) {
+		copies := rapid.SampledFrom([]string{injection, authz, injection + " Again.", authz + " Again."})
+		feeds := make([]watch.Feed, 4)
+		local := rapid.SliceOfN(rapid.Bool(), len(feeds), len(feeds)).Draw(rt, "local")
+		for range 3 {
+			for i := range feeds {
+				if feeds[i].Read == nil || rapid.Bool().Draw(rt, "edited") {
+					feeds[i] = file(record("CVE-1", copies.Draw(rt, "copy")))
+					feeds[i].Name, feeds[i].Local = fmt.Sprint("feed", i), local[i]
+				}
+			}
+			run(t, w, feeds...)
+			want := everything(t, w)
+			for range 2 {
+				again := slices.DeleteFunc(slices.Clone(feeds), func(f watch.Feed) bool { return !f.Local && rapid.Bool().Draw(rt, "quiet") })
+				run(t, w, again...)
+				if diff := cmp.Diff(want, everything(t, w)); diff != "" {
+					rt.Fatalf("a pass without news changed the ledger:\n%s", diff)
+				}
+			}
+		}
+	})
+}

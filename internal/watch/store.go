@@ -19,14 +19,6 @@ type recordKey struct {
 
 func keyOf(r *vuln.Record) recordKey { return recordKey{r.Format, strings.ToLower(r.ID)} }
 
-// A rival is a local record that differs from the stored copy, with no later
-// date to say which is right. The last one read wins, but only at the end of
-// the pass: two files that disagree must not change the case on every run.
-type rival struct {
-	record *vuln.Record
-	feed   string
-}
-
 // storeBatch stores the records that are news, and keeps enrichment for later.
 func (p *pass) storeBatch(ctx context.Context, feed Feed, batch vuln.Batch, account *Account) error {
 	if len(batch.Records)+len(batch.Exploited)+len(batch.Forecasts) > 0 {
@@ -92,7 +84,7 @@ func (p *pass) screen(feed Feed, r *vuln.Record, account *Account) (news bool) {
 	if _, stored := p.stored[ledger.DigestOf(r)]; !stored {
 		return true
 	}
-	delete(p.rivals, keyOf(r))
+	p.outread(feed, r)
 	account.Unchanged++
 	return false
 }
@@ -113,21 +105,20 @@ func (p *pass) storeRecord(ctx context.Context, tx *ledger.Tx, feed Feed, r *vul
 	var previous *vuln.Record
 	if i := slices.IndexFunc(records, func(old *vuln.Record) bool { return keyOf(old) == keyOf(r) }); i >= 0 {
 		previous = records[i]
-		sameDate := r.Modified.Equal(previous.Modified)
-		// An online copy wins at once, and makes a rival of the one that it replaces.
-		p.contested = p.contested || sameDate
-		isRival := feed.Local && sameDate
-		if isRival {
-			held := *r // a pointer into the batch would keep all of it in memory
-			p.rivals[keyOf(r)] = rival{&held, feed.Name}
+		replaces := r.Modified.After(previous.Modified)
+		if replaces {
+			delete(p.rivals, keyOf(r))
+		} else if r.Modified.Equal(previous.Modified) {
+			if replaces, err = p.displaces(ctx, tx, feed, r, previous); err != nil {
+				return err
+			}
 		}
-		if isRival || r.Modified.Before(previous.Modified) {
+		if !replaces {
 			account.Unchanged++
 			return p.learnNames(ctx, tx, c, records, r.Names(), merged)
 		}
 		records = slices.Delete(records, i, i+1)
 		delete(p.stored, ledger.DigestOf(previous))
-		delete(p.rivals, keyOf(r))
 	}
 	account.Updated++
 	if err := p.update(ctx, tx, c, append(records, r), recordNews(previous, r)); err != nil {
@@ -228,17 +219,4 @@ func (p *pass) remember(ctx context.Context, tx *ledger.Tx, c *cases.Case, r *vu
 		p.known.add(name)
 	}
 	return err
-}
-
-// storeRivals stores each rival that no later record displaced.
-func (p *pass) storeRivals(ctx context.Context) error {
-	rivals := slices.SortedFunc(maps.Values(p.rivals), func(a, b rival) int { return compareRecords(a.record, b.record) })
-	return inBatches(ctx, p.Ledger, rivals, func(tx *ledger.Tx, r rival) error {
-		account := p.report.Feeds[slices.IndexFunc(p.report.Feeds, func(a *Account) bool { return a.Feed == r.feed })]
-		if account.Unchanged == 0 {
-			account = &Account{} // as a late alias, it counts as an update already
-		}
-		account.Unchanged--
-		return p.storeRecord(ctx, tx, Feed{Name: r.feed}, r.record, account)
-	})
 }
