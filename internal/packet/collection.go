@@ -25,6 +25,8 @@ type Collection struct {
 	// [Store] takes them for scans of other parts, unless they share a result.
 	Beside []string
 
+	// folder holds the workspace, and root is where the names of sources start.
+	folder, root string
 	// review is nil without a workspace.
 	review  *workspace.State
 	trend   []fold.Point

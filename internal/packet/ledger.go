@@ -2,6 +2,7 @@ package packet
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -126,19 +127,20 @@ func (c *Collection) Empty() bool { return len(c.entries) == 0 && len(c.failures
 
 // AddDecisions gives the findings that the ledger knows their case, owner and decision.
 func (c *Collection) AddDecisions(ctx context.Context, r ledger.Reader) error {
-	byKey := make(map[string]*Entry, len(c.entries))
-	for _, e := range c.entries {
-		byKey[e.Key] = e
-	}
+	var stored []*cases.Case
+	byKey := map[string]*cases.Case{}
 	for known, err := range r.Each(ctx, cases.Query{Kind: cases.KindFinding}) {
 		if err != nil {
 			return err
 		}
-		if known.Finding == nil {
-			continue
+		if known.Finding != nil {
+			byKey[known.Finding.Key], stored = known, append(stored, known)
 		}
-		// A decision whose basis has changed is about to be undone by the next import.
-		if e := byKey[known.Finding.Key]; e != nil {
+	}
+	maps.Copy(byKey, c.moved(stored).cases)
+	for _, e := range c.entries {
+		if known := byKey[e.Key]; known != nil {
+			// A decision whose basis has changed is about to be undone by the next import.
 			if reasonToReopen(known, e.Finding) != "" {
 				known.Decision = nil
 			}

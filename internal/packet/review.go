@@ -93,6 +93,7 @@ func (c *Collection) AddWorkspace(ctx context.Context, place Place, root string)
 	}
 	c.totals.Read += files
 	c.totals.OlderCopies += folded.Older()
+	c.folder, c.root = place.Path(), root
 	c.review, c.date = new(w.State), w.State.Updated
 	c.scope = append(c.scope, "The findings workspace: "+english.Plural(files, "file", "")+", from the current pass and "+english.Plural(len(w.Folders)-1, "archive", ""))
 

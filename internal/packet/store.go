@@ -3,6 +3,7 @@ package packet
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -62,6 +63,11 @@ func Store(ctx context.Context, tx *ledger.Tx, c *Collection) (*Import, error) {
 			s.byKey[known.Finding.Key], stored = known, append(stored, known)
 		}
 	}
+	moved := c.moved(stored)
+	if err := moved.forget(ctx, tx); err != nil {
+		return nil, err
+	}
+	maps.Copy(s.byKey, moved.cases)
 	slices.SortStableFunc(c.entries, byRisk)
 	for _, src := range c.sources {
 		if err := s.mirror(ctx, src, c, stored); err != nil {
@@ -112,7 +118,7 @@ func (s *store) mirror(ctx context.Context, src *source, c *Collection, stored [
 func (s *store) put(ctx context.Context, e *Entry, stale bool) error {
 	f := e.Finding
 	known := s.byKey[f.Key]
-	eachText(f, func(text *string, _ bool) { *text = strings.ToValidUTF8(redact.Secrets(*text), "\ufffd") })
+	eachText(f, func(text *string, _ bool) { *text = storable(*text) })
 	s.Findings++
 	switch {
 	case known == nil:
@@ -127,6 +133,8 @@ func (s *store) put(ctx context.Context, e *Entry, stale bool) error {
 	s.present[f.Key] = true
 	return s.update(ctx, known, f)
 }
+
+func storable(text string) string { return strings.ToValidUTF8(redact.Secrets(text), "\ufffd") }
 
 func (s *store) create(ctx context.Context, e *Entry) error {
 	taken := func(name string) bool { return s.names[strings.ToLower(name)] }
@@ -167,6 +175,9 @@ func (s *store) update(ctx context.Context, c *cases.Case, f *cases.Finding) err
 	}
 	var events []cases.Event
 	was, now := before.Finding.Progression, f.Progression
+	if was.Key != now.Key {
+		events = append(events, cases.Logged(cases.EventChanged, "its workspace moved from "+was.Source+" to "+now.Source))
+	}
 	if was.Standing != now.Standing || before.Severity != c.Severity {
 		events = append(events, cases.Logged(cases.EventChanged, fmt.Sprintf("now %s and %s", now.Standing, c.Severity)))
 	} else if was.Missed > 0 {
