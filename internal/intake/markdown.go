@@ -1,9 +1,7 @@
 package intake
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"docket/internal/escape"
 )
@@ -23,14 +21,8 @@ func replyMarkdown(text string) string {
 			blocks = append(blocks, proseMarkdown(part))
 		}
 	}
-	return slashCommand().ReplaceAllString(strings.Join(blocks, "\n\n"), "${1}\u200b${2}")
+	return breakUp(strings.Join(blocks, "\n\n"), commands().anywhere)
 }
-
-// slashCommand matches a line such as "/close", but not a path. Bots obey one in
-// the raw text of a comment, fenced or not, with the rights of whoever posted it.
-var slashCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^([ \t]*/)([A-Za-z][\w-]*(?:[^\w/-]|$))`)
-})
 
 // keepsAsCode reports whether part i lies between two delimiters. Code with an
 // at sign is rendered as prose, so that no mention rests on how a fence is parsed.
@@ -46,7 +38,7 @@ func proseMarkdown(text string) string {
 		if marker == "-" || marker == "*" || numbered {
 			lines = append(lines, marker+" "+inlineMarkdown(rest))
 		} else {
-			lines = append(lines, inlineMarkdown(line))
+			lines = append(lines, breakUp(inlineMarkdown(line), commands().inProse))
 		}
 	}
 	return strings.Join(lines, "\n")
