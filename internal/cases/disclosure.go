@@ -21,6 +21,9 @@ type Disclosure struct {
 	// Unseen says why the last check learned nothing. Stage is then the last known.
 	Unseen string `json:"unseen,omitempty"`
 
+	// Timezone names the zone in which its times are shown, or is empty for UTC.
+	Timezone string `json:"timezone,omitempty"`
+
 	Submitted time.Time `json:"submitted,omitzero"`
 	Deadline  time.Time `json:"deadline,omitzero"`
 	// Accepted is when a check saw the report become a draft. GitHub keeps no such time.
@@ -35,6 +38,17 @@ type Disclosure struct {
 
 	Seen Sighting `json:"seen,omitzero"`
 }
+
+// Zone returns the zone that Timezone names, or UTC on a machine that lacks it.
+func (d *Disclosure) Zone() *time.Location {
+	if zone, err := time.LoadLocation(d.Timezone); err == nil {
+		return zone
+	}
+	return time.UTC
+}
+
+// FormatTime writes a time in the disclosure's zone.
+func (d *Disclosure) FormatTime(t time.Time) string { return FormatIn(t, d.Zone()) }
 
 // A Stage is how far a disclosure has come. All but the first are GitHub's words.
 type Stage string

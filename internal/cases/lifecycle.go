@@ -67,7 +67,7 @@ func (c *Case) SetDue(due time.Time, by Actor) Event {
 	if due.IsZero() {
 		return Event{Actor: by, Type: EventDue, Text: "no longer set"}
 	}
-	return Event{Actor: by, Type: EventDue, Text: "set to " + FormatTime(due)}
+	return Event{Actor: by, Type: EventDue, Text: "set to " + c.FormatTime(due)}
 }
 
 // NextWake returns when time alone next changes the case, or zero for never.
@@ -88,7 +88,7 @@ func (c *Case) Wake(now time.Time) []Event {
 	}
 	if due := c.pendingDue(); !due.IsZero() && !due.After(now) {
 		c.Overdue = true
-		missed := "overdue since " + FormatTime(due)
+		missed := "overdue since " + c.FormatTime(due)
 		if c.State == Open {
 			return append(events, Logged(EventDue, missed))
 		}

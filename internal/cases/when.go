@@ -95,3 +95,20 @@ func ParseDeadline(text string, now time.Time) (time.Time, error) {
 
 // FormatTime writes a time for a person, with its hour and zone.
 func FormatTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+
+// FormatIn is [FormatTime] in a zone. Its abbreviation can have several meanings, so
+// its offset follows.
+func FormatIn(t time.Time, zone *time.Location) string {
+	if zone.String() == "UTC" {
+		return FormatTime(t)
+	}
+	return t.In(zone).Format("2006-01-02 15:04 MST (UTC-07:00)")
+}
+
+// FormatTime writes a time of the case: in its zone for a disclosure, and else in UTC.
+func (c *Case) FormatTime(t time.Time) string {
+	if c.Disclosure == nil {
+		return FormatTime(t)
+	}
+	return c.Disclosure.FormatTime(t)
+}

@@ -209,7 +209,7 @@ func describeDue(c *cases.Case) string {
 	case c.Due.IsZero():
 		return "has no due time"
 	case c.Overdue:
-		return "is overdue since " + cases.FormatTime(c.Due)
+		return "is overdue since " + c.FormatTime(c.Due)
 	}
-	return "is due at " + cases.FormatTime(c.Due)
+	return "is due at " + c.FormatTime(c.Due)
 }

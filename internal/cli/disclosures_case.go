@@ -34,7 +34,7 @@ func (a *app) updateDisclosureCommand() *cobra.Command {
 				}
 				a.view.Cases([]*cases.Case{c}, nil)
 				if due := c.Disclosure.Deadline; !due.IsZero() {
-					a.out.Printf("  deadline: %s", disclosure.FormatIn(due, d.Workspace().Disclosures.Zone))
+					a.out.Printf("  deadline: %s", cases.FormatIn(due, d.Workspace().Disclosures.Zone))
 				}
 				return nil
 			})

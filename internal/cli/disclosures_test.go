@@ -459,6 +459,8 @@ func TestDisclosureDatesStayOnTheirDayInEveryZone(t *testing.T) {
 		for _, id := range []string{"D-1", "D-2"} {
 			o.run(0, "disclosures", "update", id, "--replied", "2026-02-10")
 			wantText(t, o.run(0, "disclosures", "remind", id).stdout, "sent on 1 February 2026", "was on 10 February 2026")
+			wantText(t, o.run(0, "show", id).stdout, "2026-02-01 00:00", "2026-02-10 00:00", "2026-05-02 00:00")
+			wantNoText(t, o.run(0, "show", id).stdout+o.run(0, "inbox").stdout, " UTC")
 			// The clocks change before the deadline.
 			wantText(t, o.run(0, "disclosures", "timeline", id).stdout,
 				"| 2026-02-01 00:00", "| 2026-02-10 00:00", "| 9 | The maintainers replied", "| 2026-05-02 00:00", "| 90 | Disclosure deadline")

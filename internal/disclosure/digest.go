@@ -184,7 +184,7 @@ func (w *digestWriter) aged(s *Status) mention {
 }
 
 func (w *digestWriter) deadline(s *Status) string {
-	when := FormatIn(s.Detail.Deadline, w.zone)
+	when := cases.FormatIn(s.Detail.Deadline, w.zone)
 	if s.Has(cases.NeedDecision) {
 		return "the deadline passed at " + when + ": publish, or set a new one."
 	}

@@ -33,9 +33,9 @@ func Reminder(d *cases.Disclosure, zone *time.Location, now time.Time) string {
 	}
 	switch {
 	case d.Deadline.After(now):
-		text += "\n\nThe disclosure deadline that I am working to is " + FormatIn(d.Deadline, zone) + ". Please say if you need more time."
+		text += "\n\nThe disclosure deadline that I am working to is " + cases.FormatIn(d.Deadline, zone) + ". Please say if you need more time."
 	case !d.Deadline.IsZero():
-		text += "\n\nThe disclosure deadline that I was working to, " + FormatIn(d.Deadline, zone) + ", has passed. I would like to agree on a new date with you."
+		text += "\n\nThe disclosure deadline that I was working to, " + cases.FormatIn(d.Deadline, zone) + ", has passed. I would like to agree on a new date with you."
 	}
 	return text + "\n\nI am glad to answer questions or to help with a fix. Thank you."
 }

@@ -68,6 +68,9 @@ func (s *Status) gained(need cases.Need) bool {
 func (t *Tracker) assess(s *Status, now time.Time, announcing bool) {
 	s.merge()
 	d, was := &s.Detail, s.previous()
+	if d.Timezone = t.Zone.String(); d.Timezone == "UTC" {
+		d.Timezone = ""
+	}
 	if d.Accepted = was.Accepted; d.Stage == cases.StageDraft && s.News.Was != "" && was.Stage != d.Stage {
 		d.Accepted = now
 	}

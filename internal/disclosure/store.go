@@ -173,7 +173,7 @@ func (s *Status) changes(news News) []string {
 		changes = append(changes, "assigned "+s.Detail.CVE)
 	}
 	if !news.Reply.IsZero() {
-		changes = append(changes, "a maintainer replied on "+news.Reply.Format(time.DateOnly))
+		changes = append(changes, "a maintainer replied on "+news.Reply.In(s.Detail.Zone()).Format(time.DateOnly))
 	}
 	if news.RenamedFrom != "" {
 		changes = append(changes, "renamed from "+news.RenamedFrom)
@@ -191,13 +191,13 @@ func (s *Status) reason(need cases.Need) cases.Reason {
 		reason.Text = "last known as " + string(d.Stage) + "; " + d.Unseen
 	case cases.NeedAnswer:
 		last := lastRemark(d)
-		reason.Text, reason.Quote = cmp.Or(last.By, "a maintainer")+" spoke last, at "+cases.FormatTime(last.At), d.Seen.LastWord
+		reason.Text, reason.Quote = cmp.Or(last.By, "a maintainer")+" spoke last, at "+d.FormatTime(last.At), d.Seen.LastWord
 	case cases.NeedPatch:
 		reason.Text = strings.TrimSuffix("accepted, so offer the patch: "+d.PatchBranch, ": ")
 	case cases.NeedNudge:
-		reason.Text = "in " + string(d.Stage) + ", and silent since " + cases.FormatTime(d.SilentSince)
+		reason.Text = "in " + string(d.Stage) + ", and silent since " + d.FormatTime(d.SilentSince)
 	case cases.NeedDecision:
-		reason.Text = "the deadline passed at " + cases.FormatTime(d.Deadline)
+		reason.Text = "the deadline passed at " + d.FormatTime(d.Deadline)
 	case cases.NeedSending:
 		reason.Text = "a draft that can be sent now"
 	case cases.NeedFile:

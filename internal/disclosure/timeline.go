@@ -60,7 +60,7 @@ func (t Timeline) Markdown() string {
 		b.WriteString("| When | Day | What happened |\n|---|---|---|\n")
 	}
 	for _, event := range t.Events {
-		fmt.Fprintf(&b, "| %s | %d | %s |\n", FormatIn(event.At, t.zone), notify.Days(dayIn(t.Events[0].At, t.zone), dayIn(event.At, t.zone)), event.Text)
+		fmt.Fprintf(&b, "| %s | %d | %s |\n", cases.FormatIn(event.At, t.zone), notify.Days(dayIn(t.Events[0].At, t.zone), dayIn(event.At, t.zone)), event.Text)
 	}
 	if t.GHSA != "" {
 		fmt.Fprintf(&b, "\nAdvisory: <%s>\n", pageOf(t.Repo, t.GHSA))

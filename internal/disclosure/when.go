@@ -72,12 +72,3 @@ func dayIn(t time.Time, zone *time.Location) time.Time {
 	year, month, day := t.In(zone).Date()
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
-
-// FormatIn writes a time with its date, hour and zone. A zone's abbreviation can have
-// several meanings, so its offset follows.
-func FormatIn(t time.Time, zone *time.Location) string {
-	if zone.String() == "UTC" {
-		return cases.FormatTime(t)
-	}
-	return t.In(zone).Format("2006-01-02 15:04 MST (UTC-07:00)")
-}

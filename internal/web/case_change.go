@@ -107,7 +107,7 @@ func (s *Server) setDue(ctx context.Context, f form) (flash, error) {
 		return flash{}, err
 	}
 	if due := outcome.Cases[0].Due; !due.IsZero() {
-		return report(outcome, "due "+cases.FormatTime(due)), nil
+		return report(outcome, "due "+outcome.Cases[0].FormatTime(due)), nil
 	}
 	return report(outcome, "no due time"), nil
 }

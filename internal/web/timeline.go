@@ -45,10 +45,10 @@ func timelineOf(disclosures []*cases.Case, now time.Time) timeline {
 	}
 	t.Now = place(now)
 	for _, c := range disclosures {
-		d := c.Disclosure
+		d, zone := c.Disclosure, c.Disclosure.Zone()
 		l := lane{Case: c, Start: place(d.Submitted), Deadline: place(d.Deadline)}
 		for _, milestone := range d.Milestones {
-			l.Marks = append(l.Marks, mark{place(milestone.At), milestone.At.Format(shortDate) + ": " + milestone.Text})
+			l.Marks = append(l.Marks, mark{place(milestone.At), milestone.At.In(zone).Format(shortDate) + ": " + milestone.Text})
 		}
 		t.Lanes = append(t.Lanes, l)
 	}

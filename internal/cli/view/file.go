@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"docket/internal/cases"
 	"docket/internal/desk"
@@ -47,7 +48,7 @@ func (p Printer) printHead(file *desk.File) {
 	f.Add("kind", c.Kind.Label())
 	f.Add("state", string(c.State))
 	if d := c.Decision; d != nil {
-		f.Add("decided", fmt.Sprintf("%s, by %s at %s", d.Disposition, d.By, cases.FormatTime(d.At)))
+		f.Add("decided", fmt.Sprintf("%s, by %s at %s", d.Disposition, d.By, c.FormatTime(d.At)))
 		if j := d.Justification; j != nil {
 			f.Add("not affected", fmt.Sprintf("%s, by %s", j, j.By))
 		}
@@ -56,12 +57,19 @@ func (p Printer) printHead(file *desk.File) {
 		f.Add("severity", c.Severity.String())
 	}
 	f.Add("owner", c.Owner)
-	f.addTime("due", "", c.Due)
+	f.addTimeOf(c, "due", c.Due)
 	f.Add("aliases", strings.Join(c.Aliases, ", "))
 	f.addCVE(c.CVE)
 	f.addReport(c)
 	f.Add("link", c.URL)
 	p.Facts(f)
+}
+
+// addTimeOf is [Facts.addTime] in the zone of a case.
+func (f *Facts) addTimeOf(c *cases.Case, name string, t time.Time) {
+	if !t.IsZero() {
+		f.Add(name, c.FormatTime(t))
+	}
 }
 
 func (p Printer) printText(file *desk.File) {
@@ -118,7 +126,7 @@ func (p Printer) printLog(file *desk.File) {
 	rows := make([][]string, len(file.Log))
 	for i, event := range file.Log {
 		rows[i] = []string{
-			p.out.Paint(term.Faint, cases.FormatTime(event.At)), "", escape.Line(string(event.Actor)),
+			p.out.Paint(term.Faint, file.FormatTime(event.At)), "", escape.Line(string(event.Actor)),
 			p.out.Paint(term.Bold, string(event.Type)+":") + " " + escape.Terminal(event.Text),
 		}
 		if merged {

@@ -99,12 +99,12 @@ func (p Printer) printDisclosure(file *desk.File) {
 	f.Add("not seen", d.Unseen)
 	f.Add("CVE", d.CVE)
 	f.Add("contact", d.Contact)
-	f.addTime("submitted", "", d.Submitted)
-	f.addTime("silent since", "", d.SilentSince)
+	f.addTimeOf(file.Case, "submitted", d.Submitted)
+	f.addTimeOf(file.Case, "silent since", d.SilentSince)
 	if remarks := d.Seen.Remarks; len(remarks) > 0 {
 		f.Add("spoke last", cmp.Or(remarks[len(remarks)-1].By, "a deleted account"))
 	}
-	f.addTime("deadline", "", d.Deadline)
+	f.addTimeOf(file.Case, "deadline", d.Deadline)
 	f.Add("patch", d.PatchBranch)
 	f.Add("file", d.File)
 	p.Section("Disclosure")
