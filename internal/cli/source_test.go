@@ -115,10 +115,14 @@ func TestCodeThatCannotBeReadContradictsNothing(t *testing.T) {
 	}
 }
 
-func TestAnEndingInCapitalsIsMined(t *testing.T) {
+func TestAnEndingInCapitalsIsCode(t *testing.T) {
 	t.Parallel()
 	o, repo := newOffice(t, ""), gittest.New(t)
 	repo.Commit("Start", gittest.Files{"NAME.C": nameReader("")})
 	repo.Commit("Fix a buffer overflow", gittest.Files{"NAME.C": nameReader(lengthCheck)})
 	wantText(t, o.run(0, "fixes", "--repo", repo.Dir, "--json").stdout, "at NAME.C:6: if (length > room)")
+	claims := checkedClaims(t, repo, "NAME.C:8 overflows after a read from timer.C.")
+	if len(claims) != 1 || claims[0].Status != cases.ClaimConfirmed || claims[0].Function != "copy_name" {
+		t.Errorf("the claims are %+v", claims)
+	}
 }

@@ -293,6 +293,16 @@ func TestWhatHappenedToADisclosureIsRecordedInItsFile(t *testing.T) {
 	s.signIn(cases.Admin, false).get("/cases/D-1/timeline.md").want(http.StatusNotFound)
 }
 
+func TestADisclosureIsShownInItsZone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sampleSettings+"disclosures: {timezone: Asia/Tokyo}\n", nil)
+	_, err := s.desk.AddDisclosureByHand(t.Context(), operator, disclosure.HandReport{Project: "orchard", Contact: "security@example.org", Sent: s.now().Add(-60 * day)})
+	s.check(err)
+	triager := s.signIn(cases.Triager, true)
+	triager.do("record", s.handles("D-1"), "deadline", "2099-01-31", "back", "/cases/D-1").want(http.StatusOK, "2099-01-31 23:59 JST").lacks(" UTC")
+	triager.get("/overview").want(http.StatusOK, "2099-01-31 23:59 JST").lacks("14:59 UTC")
+}
+
 func TestAJustificationReachesTheExport(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, sampleSettings, nil)

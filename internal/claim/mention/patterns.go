@@ -66,6 +66,8 @@ var expressions = sync.OnceValue(func() *patterns {
 
 		reference: re(`(?P<link>https?://[^\s<>()\[\]"'` + "`" + `]+)` +
 			`|(?P<path>(?:[A-Za-z]:\\)?` + pathRun + `\w\.(?:` + extensions + `))\b(?:` + "`?" + `(?::|#L|:L|\()~?(?P<line>\d{1,7})(?:(?:-|–)L?(?P<last>\d{1,7}))?)?` +
+			// An ending in capitals needs a line, or timer.C would be a file.
+			`|(?P<capsPath>` + pathRun + `\w\.(?:` + strings.ToUpper(extensions) + `)):(?P<capsLine>\d{1,7})(?:-(?P<capsLast>\d{1,7}))?` +
 			`|\b(?:[Ll]ines?(?: [Nn]umbers?)?[\s:*~#` + "`" + `]{1,6}|L)(?P<at>\d{1,7})(?: ?(?:-|–|to) ?L?(?P<to>\d{1,7}))?\b` + pathRun +
 			`|(?P<option>--[a-z][\w.-]*\w)` + pathRun +
 			`|(?P<name>\w+(?:(?:\.|::|->|#)[A-Za-z_]\w*)*)` + pathRun),

@@ -52,6 +52,8 @@ func references(text string) []reference {
 			ref.Mention = parseLink(group("link"))
 		case group("path") != "":
 			ref.Mention = fileMention(group("path"), group("line"), group("last"))
+		case group("capsPath") != "":
+			ref.Mention = fileMention(group("capsPath"), group("capsLine"), group("capsLast"))
 		case group("at") != "":
 			ref.Mention = fileMention("", group("at"), group("to"))
 		default:
