@@ -62,7 +62,7 @@ func (s *server) start(ctx context.Context) error {
 // settle waits until the server's first pass over its sources is done, which is
 // when it stops using the processor.
 func (s *server) settle() {
-	const quiet = 200 * time.Millisecond
+	const quiet = 500 * time.Millisecond // its queue looks for tasks more often
 	for before, now := -1, 0; now != before; before, now = now, ticksOf(s.cmd.Process.Pid) {
 		time.Sleep(quiet)
 	}
