@@ -76,7 +76,7 @@ func (d *Desk) LedgerPacket(ctx context.Context, who Person, opts PacketOptions)
 		return nil, err
 	}
 	var c packet.Collection
-	if err := c.AddCases(ctx, d.ledger.Reader); err != nil {
+	if err := c.AddCases(ctx, d.ledger.Reader, opts.Cut); err != nil {
 		return nil, err
 	}
 	if c.Empty() {
@@ -120,7 +120,7 @@ func CompilePacket(ctx context.Context, workspace *config.Workspace, deskOpts Op
 			p, err := d.LedgerPacket(ctx, who, request.PacketOptions)
 			return p, place, err
 		}
-		if err := d.addDecisions(ctx, &c); err != nil {
+		if err := d.addDecisions(ctx, &c, request.Cut); err != nil {
 			return nil, place, err
 		}
 	}
@@ -128,9 +128,9 @@ func CompilePacket(ctx context.Context, workspace *config.Workspace, deskOpts Op
 	return p, place, err
 }
 
-func (d *Desk) addDecisions(ctx context.Context, c *packet.Collection) error {
+func (d *Desk) addDecisions(ctx context.Context, c *packet.Collection, cut packet.Cut) error {
 	if _, err := d.wake(ctx); err != nil {
 		return err
 	}
-	return c.AddDecisions(ctx, d.ledger.Reader)
+	return c.AddDecisions(ctx, d.ledger.Reader, cut)
 }

@@ -21,6 +21,16 @@ func (r Reader) Log(ctx context.Context, id cases.ID) ([]cases.Event, error) {
 	return events, nil
 }
 
+// LastEvent returns the time of the newest event in the logs of a kind, which is
+// the latest that any of its cases was updated.
+func (r Reader) LastEvent(ctx context.Context, kind cases.Kind) (time.Time, error) {
+	at, err := first(ctx, r.db, scanValue[int64], `SELECT COALESCE(MAX(at), 0) FROM events WHERE case_id IN (SELECT id FROM cases WHERE kind = $1)`, kind)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("ledger: find the last event of any %s: %w", kind, err)
+	}
+	return time.UnixMilli(at).UTC(), nil
+}
+
 func scanEvent(rows *sql.Rows) (cases.Event, error) {
 	var event cases.Event
 	var at int64

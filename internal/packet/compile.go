@@ -156,7 +156,7 @@ func (c *Collection) parts(chain *Entry) []Part {
 func (c *Collection) only(name string) (*Entry, error) {
 	var matches []*Entry
 	for _, e := range c.entries {
-		if strings.EqualFold(e.ShortID, name) || e.ID == name || e.Case != 0 && strings.EqualFold(e.Case.String(), name) {
+		if e.answersTo(name) {
 			matches = append(matches, e)
 		}
 	}

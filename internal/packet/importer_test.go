@@ -84,7 +84,7 @@ func TestTheLedgersPacketKeepsTheWarningsAndRedactsDecisions(t *testing.T) {
 	check(im.Ledger.Update(ctx, func(tx *ledger.Tx) error { return tx.Save(ctx, c) }))
 
 	var collection packet.Collection
-	check(collection.AddCases(ctx, im.Ledger.Reader))
+	check(collection.AddCases(ctx, im.Ledger.Reader, packet.Cut{}))
 	p, err := packet.Compile(&collection, packet.Options{})
 	check(err)
 	if p.Target != "Git branch main at commit abc (dirty)" || p.Snapshot != "live:1" || len(p.Banners) != 2 {

@@ -14,33 +14,46 @@ import (
 	"docket/internal/redact"
 )
 
-// AddCases adds the ledger's findings.
-func (c *Collection) AddCases(ctx context.Context, r ledger.Reader) error {
+// AddCases adds the ledger's findings, or as many as a cut needs.
+func (c *Collection) AddCases(ctx context.Context, r ledger.Reader, cut Cut) error {
 	c.byID = map[string]*Entry{}
-	pass := 0
-	for known, err := range r.Each(ctx, cases.Query{Kind: cases.KindFinding}) {
-		if err != nil {
-			return err
-		}
-		f := known.Finding
-		if f == nil {
-			continue
-		}
-		f.Title, f.Description = known.Title, known.Body
-		e := &Entry{ShortID: known.Ref, Finding: f}
-		e.adopt(known)
-		c.entries, c.byID[f.ID] = append(c.entries, e), e
-		c.date, pass = max(c.date, known.Updated.UTC().Format(time.DateOnly)), max(pass, f.LastPass)
+	enough, err := c.addLoneCase(ctx, r, cut.Only)
+	if err == nil && !enough {
+		err = c.addAllCases(ctx, r)
 	}
-	if pass > 0 {
-		if err := c.addReviews(ctx, r, pass); err != nil {
-			return err
-		}
+	if err == nil {
+		err = c.addReviews(ctx, r)
+	}
+	if err != nil {
+		return err
 	}
 	c.totals.Read += len(c.entries)
 	c.scope = append(c.scope, "The ledger: "+english.Plural(len(c.entries), "finding", ""))
 	return c.addFailedImports(ctx, r)
 }
+
+func (c *Collection) addAllCases(ctx context.Context, r ledger.Reader) error {
+	for known, err := range r.Each(ctx, cases.Query{Kind: cases.KindFinding}) {
+		if err != nil {
+			return err
+		}
+		if known.Finding != nil {
+			c.addCase(known)
+		}
+	}
+	return nil
+}
+
+func (c *Collection) addCase(known *cases.Case) {
+	f := known.Finding
+	f.Title, f.Description = known.Title, known.Body
+	e := &Entry{ShortID: known.Ref, Finding: f}
+	e.adopt(known)
+	c.entries, c.byID[f.ID] = append(c.entries, e), e
+	c.noteDate(known.Updated)
+}
+
+func (c *Collection) noteDate(t time.Time) { c.date = max(c.date, t.UTC().Format(time.DateOnly)) }
 
 // A storedReview is what a findings workspace said of itself when it was last imported.
 type storedReview struct {
@@ -69,9 +82,15 @@ func (c *Collection) recordReview(ctx context.Context, tx *ledger.Tx, name strin
 }
 
 // addReviews takes the warnings of every review, and the provenance of an only one.
-func (c *Collection) addReviews(ctx context.Context, r ledger.Reader, pass int) error {
+func (c *Collection) addReviews(ctx context.Context, r ledger.Reader) error {
+	s := &workspace.State{Target: workspace.UnknownTarget}
+	for _, e := range c.entries {
+		s.Pass = max(s.Pass, e.LastPass)
+	}
 	reviews, err := storedReviews.All(ctx, r)
-	s := &workspace.State{Pass: pass, Target: workspace.UnknownTarget}
+	if err != nil || s.Pass == 0 && len(reviews) == 0 {
+		return err
+	}
 	for _, review := range reviews {
 		s.Pass, s.Dirty, s.Halted = max(s.Pass, review.Pass), s.Dirty || review.Dirty, s.Halted || review.Halted
 	}
@@ -80,7 +99,7 @@ func (c *Collection) addReviews(ctx context.Context, r ledger.Reader, pass int) 
 		s.Target, s.Snapshot, s.SnapshotPass, s.Pinned, c.trend = only.Target, only.Snapshot, only.SnapshotPass, only.Pinned, only.Trend
 	}
 	c.review = s
-	return err
+	return nil
 }
 
 // failedImports holds the failures in the last import from each source, so that a
@@ -126,7 +145,11 @@ func (c *Collection) recordFailures(ctx context.Context, tx *ledger.Tx, file str
 func (c *Collection) Empty() bool { return len(c.entries) == 0 && len(c.failures) == 0 }
 
 // AddDecisions gives the findings that the ledger knows their case, owner and decision.
-func (c *Collection) AddDecisions(ctx context.Context, r ledger.Reader) error {
+// It may pass over those that a cut does not show.
+func (c *Collection) AddDecisions(ctx context.Context, r ledger.Reader, cut Cut) error {
+	if enough, err := c.addLoneDecision(ctx, r, cut.Only); enough || err != nil {
+		return err
+	}
 	var stored []*cases.Case
 	byKey := map[string]*cases.Case{}
 	for known, err := range r.Each(ctx, cases.Query{Kind: cases.KindFinding}) {
@@ -140,14 +163,18 @@ func (c *Collection) AddDecisions(ctx context.Context, r ledger.Reader) error {
 	maps.Copy(byKey, c.moved(stored).cases)
 	for _, e := range c.entries {
 		if known := byKey[e.Key]; known != nil {
-			// A decision whose basis has changed is about to be undone by the next import.
-			if reasonToReopen(known, e.Finding) != "" {
-				known.Decision = nil
-			}
-			e.adopt(known)
+			e.adoptDecision(known)
 		}
 	}
 	return nil
+}
+
+// adoptDecision is [Entry.adopt] for a finding that may be newer than its case.
+func (e *Entry) adoptDecision(c *cases.Case) {
+	if reasonToReopen(c, e.Finding) != "" {
+		c.Decision = nil // the next import will undo it
+	}
+	e.adopt(c)
 }
 
 func (e *Entry) adopt(c *cases.Case) {

@@ -62,7 +62,7 @@ func TestDecisionsMoveWithTheirWorkspace(t *testing.T) {
 			var direct packet.Collection
 			_, _, err = direct.Gather(ctx, im.Workspace, []string{next})
 			check(err)
-			check(direct.AddDecisions(ctx, im.Ledger.Reader))
+			check(direct.AddDecisions(ctx, im.Ledger.Reader, packet.Cut{}))
 			p, err := packet.Compile(&direct, packet.Options{})
 			check(err)
 			if decided := p.Entries[0].Decision != nil; decided != test.same {
@@ -80,7 +80,7 @@ func TestDecisionsMoveWithTheirWorkspace(t *testing.T) {
 				t.Errorf("the first case lost its decision: %v", err)
 			}
 			var stored packet.Collection
-			check(stored.AddCases(ctx, im.Ledger.Reader))
+			check(stored.AddCases(ctx, im.Ledger.Reader, packet.Cut{}))
 			if p, err = packet.Compile(&stored, packet.Options{}); err != nil || (len(p.Failures) == 0) != test.same {
 				t.Errorf("the ledger's packet has the failures %q, %v", p.Failures, err)
 			}
