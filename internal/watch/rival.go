@@ -31,10 +31,10 @@ type contest struct {
 	Displaced []ledger.Digest `json:"displaced"`
 }
 
-const (
-	contests     ledger.Topic[contest] = "watch-contest"
-	maxDisplaced                       = 32
-)
+const contests ledger.Topic[contest] = "watch-contest"
+
+// maxDisplaced bounds what a file that is edited every day leaves behind.
+const maxDisplaced = 32
 
 func (k recordKey) mark() string { return string(k.format) + "/" + k.id }
 
