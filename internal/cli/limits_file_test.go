@@ -171,8 +171,8 @@ func TestWhatIsReadInPartSaysSo(t *testing.T) {
 	}{
 		{"many problems", "feed.json", spelled(strings.Repeat("{\"id\":\"x\"}\n", 100_000)), "scope feed.json --json", "99000 more problems"},
 		{"huge manifest", "package.json", huge("{"), "init", "1 MiB"},
-		{"long report", "report.md", spelled(strings.Repeat("It stops.\n", 1<<20)), "check report.md", "256 KiB"},
-		{"many claims", "report.md", spelled(numbered("See main%d.go:1.\n", 10_000)), "check report.md", "300"},
+		{"long report", "report.md", spelled(strings.Repeat("It stops.\n", 1<<20)), "check report.md", "first 256 KiB"},
+		{"many claims", "report.md", spelled(numbered("See main%d.go:1.\n", 10_000)), "check report.md", "first 300 claims"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			t.Parallel()

@@ -220,3 +220,12 @@ func TestDecodeNVDPage(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageMayHold10000Records(t *testing.T) {
+	for records, refused := range map[int]bool{10_000: false, 10_001: true} {
+		body := `{"startIndex":0,"totalResults":20000,"vulnerabilities":[` + strings.Repeat("0,", records-1) + "0]}"
+		if _, err := DecodeNVDPage("page", []byte(body)); (err != nil) != refused {
+			t.Errorf("%d records: %v", records, err)
+		}
+	}
+}

@@ -118,6 +118,13 @@ func TestAChainOf10000DeltasIsRead(t *testing.T) {
 	})
 }
 
+func TestTheBudgetsOfAPassGrowWithThePacks(t *testing.T) {
+	t.Parallel()
+	repo := &Repo{packedBytes: 1 << 20}
+	same(t, "MiB of commits", repo.newWalk(t.Context()).maxBytes>>20, 256+8)
+	same(t, "MiB unpacked", repo.newBudget().limit>>20, 16<<10+1000)
+}
+
 func TestAPassUsesUpToSixCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
 	same(t, "workers", workersFor(0), 6)

@@ -5,11 +5,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/adler32"
+	"math"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/klauspost/compress/zlib"
 )
 
 // forgedID is the id under which forge stores its nth object.
@@ -17,13 +17,16 @@ func forgedID(n int) ID {
 	return rawID(binary.BigEndian.AppendUint32(make([]byte, sha1Size-4), uint32(n+1)))
 }
 
-// stored returns an object as a pack stores it, whatever size it claims.
+// stored returns an object as a pack stores it, whatever size it claims. It frames the
+// data as zlib by hand, since a compressor takes a megabyte for each of 10,000 objects.
 func stored(k kind, size uint64, base []byte, data string) []byte {
-	out := bytes.NewBuffer(append(binary.AppendUvarint([]byte{0x80 | byte(k)<<4 | byte(size&15)}, size>>4), base...))
-	z := must(zlib.NewWriterLevel(out, zlib.NoCompression))
-	must(z.Write([]byte(data)))
-	must(0, z.Close())
-	return out.Bytes()
+	const zlibHeader, lastBlock = "\x78\x01", "\x01\x00\x00\xff\xff"
+	out := slices.Concat(binary.AppendUvarint([]byte{0x80 | byte(k)<<4 | byte(size&15)}, size>>4), base, []byte(zlibHeader))
+	for block := range slices.Chunk([]byte(data), math.MaxUint16) {
+		out = binary.LittleEndian.AppendUint16(append(out, 0), uint16(len(block)))
+		out = append(binary.LittleEndian.AppendUint16(out, ^uint16(len(block))), block...)
+	}
+	return binary.BigEndian.AppendUint32(append(out, lastBlock...), adler32.Checksum([]byte(data)))
 }
 
 func whole(k kind, data string) []byte { return stored(k, uint64(len(data)), nil, data) }
