@@ -64,10 +64,6 @@ func huge(start string) excess {
 	}
 }
 
-func padded(start string, mebibytes int, end string) excess {
-	return func(o *office, name string) { o.write(name, start+strings.Repeat("a", mebibytes<<20)+end) }
-}
-
 func nested(start, end string) excess {
 	return spelled(start, strings.Repeat("[", 100_000), strings.Repeat("]", 100_000), end)
 }
