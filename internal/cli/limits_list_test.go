@@ -134,3 +134,18 @@ func TestATokenLasts90Days(t *testing.T) {
 		t.Errorf("it lasts %v", life)
 	}
 }
+
+func TestAPollTakes20CasesOfAnAuthorAnd200OfARepository(t *testing.T) {
+	t.Parallel()
+	for most, authors := range map[int]int{20: 1, 200: 201} {
+		tr := triageIn(newOffice(t, ""), "")
+		tr.write("docket.yml", "intake: {repos: [acme/gateway]}")
+		for i := range most + 1 {
+			tr.repo.AddIssue(githubtest.Issue{Title: "It stops", Author: fmt.Sprint("reporter", i%authors)})
+		}
+		tr.cheaply("run")
+		if opened, held := len(tr.inbox("open")), len(tr.inbox("held")); opened != most || held != 1 {
+			t.Errorf("of %d authors, %d cases are open and %d held", authors, opened, held)
+		}
+	}
+}

@@ -83,12 +83,12 @@ func TestRepositoriesPastALimitAreRefusedUnderACap(t *testing.T) {
 		read      func(*testing.T, *Repo) error
 	}{
 		{"chain of more than 10000", 400, func() [][]byte { return chain(10_001, 1) }, blob},
-		{"bytes in a chain of deltas", 400, func() [][]byte { return chain(4200, 1<<20) }, blob},
-		{"bytes of trees", 400, func() [][]byte {
+		{"4294967296 bytes in a chain of deltas", 400, func() [][]byte { return chain(4200, 1<<20) }, blob},
+		{"268435456 bytes of trees", 400, func() [][]byte {
 			wide := strings.Repeat(treeEntry(ModeDir, strings.Repeat("a", 4000), 2), 256)
 			return [][]byte{repeated(300, 3, ModeDir, 1), whole(kindTree, wide), whole(kindTree, "")}
 		}, files},
-		{"bytes of distinct paths", 600, func() [][]byte {
+		{"201326592 bytes of distinct paths", 600, func() [][]byte {
 			return [][]byte{repeated(300, 4000, ModeDir, 1), repeated(300, 3, ModeFile, 2)}
 		}, files},
 		{"1000000 files and folders", 800, func() [][]byte {
