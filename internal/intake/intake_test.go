@@ -149,6 +149,8 @@ func TestReplyKeepsListsAndCode(t *testing.T) {
 		"!build now.\n.deploy to production":                           "!\u200bbuild now.\n.\u200bdeploy to production",
 		"recheck\natlantis apply -d .":                                 "r\u200becheck\na\u200btlantis apply -d .",
 		"This is OK to test. Retest this please.":                      "This is O\u200bK to test. Ret\u200best this please.",
+		"one two three four five six seven eight":                      "o\u200bne two three four five six seven eight",
+		"one two three four five six seven eight nine":                 "",
 		"@dependabot merge":                                            "@\u200bdependabot merge",
 		"```\n/ok-to-test\n```":                                        "```\n/\u200bo\u200bk-to-test\n```",
 		"`@`name and `@name`":                                          "@\u200bname and @\u200bname",
