@@ -100,17 +100,25 @@ func (b *backlog) flush(ctx context.Context) error {
 	for _, in := range slices.SortedFunc(maps.Keys(b.rows), func(a, b insertion) int {
 		return slices.Index(order, a.table) - slices.Index(order, b.table)
 	}) {
-		var query string
-		for rows := range slices.Chunk(b.rows[in].values, b.perStatement) {
-			if query == "" || len(rows) < b.perStatement {
-				query = in.sql(len(rows), len(rows[0]))
-			}
-			if _, err := b.direct.ExecContext(ctx, query, slices.Concat(rows...)...); err != nil {
-				return fmt.Errorf("write to %s: %w", in.table, err)
-			}
+		if err := b.write(ctx, in, b.rows[in].values); err != nil {
+			return err
 		}
 		delete(b.rows, in)
 	}
 	b.bytes = 0
+	return nil
+}
+
+// write stores rows at once, whatever is held back.
+func (b *backlog) write(ctx context.Context, in insertion, all [][]any) error {
+	var query string
+	for rows := range slices.Chunk(all, b.perStatement) {
+		if query == "" || len(rows) < b.perStatement {
+			query = in.sql(len(rows), len(rows[0]))
+		}
+		if _, err := b.direct.ExecContext(ctx, query, slices.Concat(rows...)...); err != nil {
+			return fmt.Errorf("write to %s: %w", in.table, err)
+		}
+	}
 	return nil
 }

@@ -80,11 +80,11 @@ func (l *Ledger) writeBackup(ctx context.Context, path string) (err error) {
 	}
 	defer func() { err = errors.Join(err, backup.Close()) }()
 	if byRows {
-		err = l.CopyTo(ctx, backup)
-	} else {
-		err = backup.dialect.prepare(ctx, backup.writer)
+		if err := l.fill(ctx, backup); err != nil {
+			return err
+		}
 	}
-	if err != nil {
+	if err := backup.dialect.prepare(ctx, backup.writer); err != nil {
 		return err
 	}
 	if err := backup.Update(ctx, func(tx *Tx) error { return tx.SetOrigin(ctx, origin) }); err != nil {
@@ -95,6 +95,16 @@ func (l *Ledger) writeBackup(ctx context.Context, path string) (err error) {
 		return fmt.Errorf("ledger: finish the backup: %w", err)
 	}
 	return nil
+}
+
+// fill copies the ledger into a draft that nobody else has open. That needs no
+// write-ahead log, through which each page would be written twice.
+func (l *Ledger) fill(ctx context.Context, draft *Ledger) error {
+	draft.readers.SetMaxIdleConns(0) // only the sole connection may change the mode
+	if _, err := draft.writer.ExecContext(ctx, `PRAGMA journal_mode = DELETE`); err != nil {
+		return fmt.Errorf("ledger: begin the backup: %w", err)
+	}
+	return l.CopyTo(ctx, draft)
 }
 
 // mayReplace refuses a path that holds anything but an earlier backup.

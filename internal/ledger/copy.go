@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"iter"
+
+	"golang.org/x/sync/errgroup"
 
 	"docket/internal/cases"
 )
@@ -12,8 +15,8 @@ import (
 // ErrNotEmpty is wrapped by the failure to copy into a ledger that holds anything.
 var ErrNotEmpty = errors.New("the target ledger is not empty")
 
-// indexBatch bounds the search words that a copy holds in memory.
-const indexBatch = 20_000
+// copyBatch is how many rows a copy hands from its reader to its writer at once.
+const copyBatch = 500
 
 // tables lists what a copy takes, with each table after those that it refers
 // to. The search index is rebuilt instead, as it differs between databases.
@@ -56,15 +59,31 @@ func copyTable(ctx context.Context, from querier, to *Tx, table string) error {
 		// A merged case refers to its heir, which is never merged itself.
 		query += ` ORDER BY merged_into IS NOT NULL, id`
 	}
-	for row, err := range stream(ctx, from, scanRow, query) {
+	return to.putAll(ctx, insertion{table: table}, stream(ctx, from, scanRow, query))
+}
+
+// putAll writes each batch of rows while the next is being read.
+func (tx *Tx) putAll(ctx context.Context, in insertion, rows iter.Seq2[[]any, error]) error {
+	var writing errgroup.Group
+	var batch [][]any
+	for row, err := range rows {
 		if err != nil {
+			return errors.Join(err, writing.Wait())
+		}
+		if batch = append(batch, row); len(batch) < copyBatch {
+			continue
+		}
+		if err := writing.Wait(); err != nil {
 			return err
 		}
-		if err := to.put(ctx, insertion{table: table}, row...); err != nil {
-			return err
-		}
+		full := batch
+		writing.Go(func() error { return tx.write(ctx, in, full) })
+		batch = nil
 	}
-	return nil
+	if err := writing.Wait(); err != nil {
+		return err
+	}
+	return tx.write(ctx, in, batch)
 }
 
 func scanRow(rows *sql.Rows) ([]any, error) {
@@ -85,18 +104,14 @@ func (tx *Tx) reindex(ctx context.Context, source Reader) error {
 	if err != nil {
 		return err
 	}
-	for c, err := range source.Each(ctx, cases.Query{}) {
+	// They come in the order of their places, which is what FTS5 writes fastest.
+	return tx.putAll(ctx, tx.dialect.indexing(), matches(ctx, source, cases.Query{}, func(rows *sql.Rows) ([]any, error) {
+		c, err := scanDoc[cases.Case](rows)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		tx.index[placeOf(c)] = searchWords(c, notes[c.ID])
-		if len(tx.index) >= indexBatch {
-			if err := tx.storeIndex(ctx); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+		return []any{placeOf(c), searchWords(c, notes[c.ID])}, nil
+	}))
 }
 
 // notes returns the notes in the log of each case, oldest first.
