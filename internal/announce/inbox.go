@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"docket/internal/cases"
@@ -34,20 +33,19 @@ func (a *Announcer) Inbox(ctx context.Context) (*cases.Reading, error) {
 		return nil, err
 	}
 	after := told{Started: true}
-	opened, overdue, err := a.untold(ctx, before, &after)
+	untold, err := a.untold(ctx, before, &after)
 	if err != nil || (before.Started && after.Position == before.Position && maps.Equal(after.Overdue, before.Overdue)) {
 		return nil, err
 	}
 	if !before.Started && a.Workspace.Env.CI {
 		// To a runner's empty ledger everything is new, on every run.
-		opened, overdue = nil, nil
+		untold = a.noNews()
 	}
 	var proposed Announcement
 	err = a.Ledger.Update(ctx, func(tx *ledger.Tx) error {
 		proposed, err = a.Propose(ctx, tx, func(channel *config.Channel, cleared bool) (notify.Digest, bool) {
-			opened, overdue := wantedBy(channel, opened), wantedBy(channel, overdue)
-			confidential := slices.ContainsFunc(slices.Concat(opened, overdue), func(c *cases.Case) bool { return c.Confidential })
-			return notify.InboxDigest(opened, overdue, cleared, a.Now()), confidential
+			inbox := untold.byChannel[channel]
+			return inbox.Digest(cleared, a.Now()), inbox.Opened.Confidential || inbox.Overdue.Confidential
 		})
 		if err != nil {
 			return err
@@ -57,44 +55,74 @@ func (a *Announcer) Inbox(ctx context.Context) (*cases.Reading, error) {
 	if err != nil || len(proposed.Effects) == 0 {
 		return nil, err
 	}
-	account := fmt.Sprintf("cases: %d opened, %d overdue", len(opened), len(overdue))
+	account := fmt.Sprintf("cases: %d opened, %d overdue", untold.opened, untold.overdue)
 	return &cases.Reading{Source: "notifications", Account: account, Problems: proposed.Problems}, nil
 }
 
-// untold returns the cases that the channels have yet to hear of, and fills in how
-// far they will then have been told.
-func (a *Announcer) untold(ctx context.Context, before told, after *told) (opened, overdue []*cases.Case, err error) {
+// untold returns what the channels have yet to hear, and fills in how far they will
+// then have been told.
+func (a *Announcer) untold(ctx context.Context, before told, after *told) (_ *news, err error) {
 	var ids []cases.ID
 	if ids, after.Position, err = a.Ledger.OpenedAfter(ctx, before.Position); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	after.Overdue = map[cases.ID]time.Time{}
-	named := map[cases.ID]bool{}
+	untold, named := a.noNews(), map[cases.ID]bool{}
 	for c, err := range a.Ledger.Each(ctx, cases.Query{State: cases.Open, Overdue: true}) {
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if c.Kind == cases.KindDisclosure {
 			continue
 		}
 		last := before.Overdue[c.ID]
 		if last.Before(c.Due) || notify.NagDue(last, a.Now()) {
-			overdue, last, named[c.ID] = append(overdue, c), a.Now().UTC(), true
+			last, named[c.ID] = a.Now().UTC(), true
+			untold.addOverdue(c)
 		}
 		after.Overdue[c.ID] = last
 	}
 	for _, id := range ids {
 		c, err := a.Ledger.Case(ctx, id)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if c.State == cases.Open && c.Kind != cases.KindDisclosure && !named[c.ID] {
-			opened, named[c.ID] = append(opened, c), true
+			named[c.ID] = true
+			untold.addOpened(c)
 		}
 	}
-	return opened, overdue, nil
+	return untold, nil
 }
 
-func wantedBy(channel *config.Channel, list []*cases.Case) []*cases.Case {
-	return slices.DeleteFunc(slices.Clone(list), func(c *cases.Case) bool { return !channel.Wants(c.Kind, c.Severity) })
+// news counts cases, and sorts them to the channels that want them.
+type news struct {
+	opened, overdue int
+	byChannel       map[*config.Channel]*notify.Inbox
+}
+
+func (a *Announcer) noNews() *news {
+	n := &news{byChannel: map[*config.Channel]*notify.Inbox{}}
+	for _, channel := range a.Workspace.Notify.Channels {
+		n.byChannel[channel] = new(notify.Inbox)
+	}
+	return n
+}
+
+func (n *news) addOpened(c *cases.Case) {
+	n.opened++
+	for channel, inbox := range n.byChannel {
+		if channel.Wants(c.Kind, c.Severity) {
+			inbox.Opened.Add(c)
+		}
+	}
+}
+
+func (n *news) addOverdue(c *cases.Case) {
+	n.overdue++
+	for channel, inbox := range n.byChannel {
+		if channel.Wants(c.Kind, c.Severity) {
+			inbox.Overdue.Add(c)
+		}
+	}
 }

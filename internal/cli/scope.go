@@ -18,6 +18,7 @@ import (
 	"docket/internal/scope"
 	"docket/internal/term"
 	"docket/internal/vuln"
+	"docket/internal/watch"
 )
 
 func (a *app) scopeCommand() *cobra.Command {
@@ -175,28 +176,31 @@ type contradictionLine struct {
 
 func (a *app) replay(ctx context.Context, profile *scope.Profile) error {
 	return a.withDesk(ctx, func(d *desk.Desk, _ desk.Person) error {
-		replay, err := d.Replay(ctx, profile)
-		if err != nil {
-			return err
+		contradicted := 0
+		decisions, err := d.Replay(ctx, profile, func(clash watch.Contradiction) error {
+			contradicted++
+			return a.showContradiction(clash)
+		})
+		if err == nil {
+			a.remark("profile %s contradicts %s of %s on scope", escape.Line(profile.Name()), number(contradicted), english.Plural(decisions, "past decision", ""))
 		}
-		var lines []contradictionLine
-		for _, clash := range replay.Contradictions {
-			c, would := clash.Case, "filter"
-			if a.json {
-				lines = append(lines, contradictionLine{lineOf(c.ID.String(), clash.Verdict), c.Ref, c.Decision.Disposition, clash.Fresh})
-				continue
-			}
-			if clash.Verdict.Candidate {
-				would = "file"
-			}
-			if clash.Fresh {
-				would = "now " + would
-			}
-			a.out.Wrap("", fmt.Sprintf("%s was decided %s, but this profile would %s it",
-				a.out.Paint(term.Bold, escape.Line(c.Label())), escape.Line(c.Decision.Disposition.String()), would))
-			a.view.Reasons(clash.Verdict.Reasons[:1])
-		}
-		a.remark("profile %s contradicts %s of %s on scope", escape.Line(profile.Name()), number(len(replay.Contradictions)), english.Plural(replay.Decisions, "past decision", ""))
-		return emit(a.out, lines...)
+		return err
 	})
+}
+
+func (a *app) showContradiction(clash watch.Contradiction) error {
+	c, would := clash.Case, "filter"
+	if a.json {
+		return emit(a.out, contradictionLine{lineOf(c.ID.String(), clash.Verdict), c.Ref, c.Decision.Disposition, clash.Fresh})
+	}
+	if clash.Verdict.Candidate {
+		would = "file"
+	}
+	if clash.Fresh {
+		would = "now " + would
+	}
+	a.out.Wrap("", fmt.Sprintf("%s was decided %s, but this profile would %s it",
+		a.out.Paint(term.Bold, escape.Line(c.Label())), escape.Line(c.Decision.Disposition.String()), would))
+	a.view.Reasons(clash.Verdict.Reasons[:1])
+	return nil
 }

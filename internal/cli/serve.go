@@ -119,10 +119,6 @@ func (a *app) serve(ctx context.Context, d *desk.Desk, log *slog.Logger) (err er
 	}
 	group.Go(func() error { return w.Run(ctx) })
 	group.Go(func() error {
-		_ = d.ReadLog(ctx) // the page that needs it tries again, and says what fails
-		return nil
-	})
-	group.Go(func() error {
 		if warning := d.TokenWarning(ctx); warning != "" {
 			log.Warn(warning)
 		}

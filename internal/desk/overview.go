@@ -53,10 +53,6 @@ func (d *Desk) Overview(ctx context.Context, who Person) (*Overview, error) {
 	return o, err
 }
 
-// ReadLog reads the log ahead of the first [Desk.Overview] or [Desk.Audit], which
-// would otherwise have to read all of it.
-func (d *Desk) ReadLog(ctx context.Context) error { return d.journal.CatchUp(ctx, d.ledger.Reader) }
-
 func (d *Desk) liveDisclosures(ctx context.Context, who Person) (live []*cases.Case, _ error) {
 	for c, err := range d.ledger.Each(ctx, cases.Query{Kind: cases.KindDisclosure, PublicOnly: who.PublicOnly, Limit: maxDisclosures}) {
 		if err != nil {

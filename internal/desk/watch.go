@@ -52,9 +52,9 @@ func LoadProfile(nameOrPath string) (*scope.Profile, error) {
 	return profile, nil
 }
 
-// Replay shows which past decisions a profile would contradict.
-func (d *Desk) Replay(ctx context.Context, profile *scope.Profile) (watch.Replay, error) {
-	return watch.ReplayProfile(ctx, d.ledger, profile)
+// Replay reports the past decisions that a profile would contradict, and counts all that it tried.
+func (d *Desk) Replay(ctx context.Context, profile *scope.Profile, report func(watch.Contradiction) error) (decisions int, _ error) {
+	return watch.ReplayProfile(ctx, d.ledger, profile, report)
 }
 
 // mirror returns the mirror to GitHub issues, or nil if it is off.

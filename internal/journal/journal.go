@@ -53,13 +53,7 @@ type turn struct {
 	opened bool
 }
 
-// CatchUp reads the new events, so that the next look at the journal need not.
-func (j *Journal) CatchUp(ctx context.Context, r ledger.Reader) error {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.catchUp(ctx, r)
-}
-
+// catchUp reads the new events. The caller holds mu.
 func (j *Journal) catchUp(ctx context.Context, r ledger.Reader) error {
 	for entry, err := range r.Entries(ctx, j.read) {
 		if err != nil {

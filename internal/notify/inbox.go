@@ -15,31 +15,48 @@ import (
 // maxListed bounds each list of an inbox digest.
 const maxListed = 15
 
-// InboxDigest tells of the cases that came to need a person, and of those that are
-// overdue, worst first. Unless the reader is cleared, a confidential case shows
-// only its id, state, age and severity, and a received report its advisory.
-func InboxDigest(opened, overdue []*cases.Case, cleared bool, now time.Time) Digest {
-	d := Digest{Topic: "inbox", Title: fmt.Sprintf("docket: %d opened, %d overdue.", len(opened), len(overdue))}
+// A Shortlist counts any number of cases, and keeps the worst few.
+type Shortlist struct {
+	Count int
+	// Confidential is set if any of the counted cases is.
+	Confidential bool
+	worst        []*cases.Case
+}
+
+// Add counts a case. Of equally bad ones, the first that was added is listed first.
+func (s *Shortlist) Add(c *cases.Case) {
+	s.Count, s.Confidential = s.Count+1, s.Confidential || c.Confidential
+	s.worst = append(s.worst, c)
+	slices.SortStableFunc(s.worst, func(a, b *cases.Case) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(b.Score, a.Score))
+	})
+	s.worst = s.worst[:min(len(s.worst), maxListed)]
+}
+
+// Inbox is the news of the cases that came to need a person, and of those that are overdue.
+type Inbox struct{ Opened, Overdue Shortlist }
+
+// Digest tells the news, worst first. Unless the reader is cleared, a confidential
+// case shows only its id, state, age and severity, and a received report its advisory.
+func (in *Inbox) Digest(cleared bool, now time.Time) Digest {
+	d := Digest{Topic: "inbox", Title: fmt.Sprintf("docket: %d opened, %d overdue.", in.Opened.Count, in.Overdue.Count)}
 	lines := []string{d.Title}
-	section := func(why string, list []*cases.Case) {
-		if len(list) == 0 {
+	section := func(why string, list Shortlist) {
+		if list.Count == 0 {
 			return
 		}
 		lines = append(lines, "", strings.ToUpper(why)+":")
-		list = slices.SortedStableFunc(slices.Values(list), func(a, b *cases.Case) int {
-			return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(b.Score, a.Score))
-		})
-		for _, c := range list[:min(len(list), maxListed)] {
+		for _, c := range list.worst {
 			item := itemOf(c, cleared, now)
 			item.Why = why
 			d.Items, lines = append(d.Items, item), append(lines, item.inboxLine())
 		}
-		if rest := len(list) - maxListed; rest > 0 {
+		if rest := list.Count - maxListed; rest > 0 {
 			lines = append(lines, fmt.Sprintf("and %d more in the inbox.", rest))
 		}
 	}
-	section("overdue", overdue)
-	section("opened", opened)
+	section("overdue", in.Overdue)
+	section("opened", in.Opened)
 	d.Text = strings.Join(lines, "\n")
 	return d
 }

@@ -3,7 +3,6 @@ package notify_test
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,8 +24,14 @@ func TestAProgramGets30Seconds(t *testing.T) {
 
 func TestADigestLists15CasesOfEachSort(t *testing.T) {
 	for n, rest := range map[int]int{15: 0, 16: 2} {
-		list := slices.Repeat([]*cases.Case{{ID: 1, Kind: cases.KindCVE}}, n)
-		d := notify.InboxDigest(list, list, false, time.Now())
+		var list notify.Shortlist
+		for id := range cases.ID(n) {
+			list.Add(&cases.Case{ID: 1 + id, Kind: cases.KindCVE, Score: float64(id / 2)})
+		}
+		d := (&notify.Inbox{Opened: list, Overdue: list}).Digest(false, time.Now())
+		if first, last := d.Items[0].Case, d.Items[14].Case; first != 15 || last != cases.ID(17-n) {
+			t.Errorf("of %d cases, the list runs from %s to %s", n, first, last)
+		}
 		if len(d.Items) != 2*15 || strings.Count(d.Text, "and 1 more") != rest {
 			t.Errorf("of twice %d cases, %d are listed:\n%s", n, len(d.Items), d.Text)
 		}

@@ -8,13 +8,6 @@ import (
 	"docket/internal/scope"
 )
 
-// A Replay compares a profile with the decisions that people have made.
-type Replay struct {
-	// Decisions counts those that ruled a CVE in or out of scope.
-	Decisions      int
-	Contradictions []Contradiction
-}
-
 // A Contradiction is a decision that the profile would have gone against.
 type Contradiction struct {
 	Case    *cases.Case
@@ -24,37 +17,38 @@ type Contradiction struct {
 	Fresh bool
 }
 
-// ReplayProfile judges the records of every decided CVE again. It changes nothing.
-func ReplayProfile(ctx context.Context, l *ledger.Ledger, profile *scope.Profile) (Replay, error) {
-	var replay Replay
+// ReplayProfile judges the records of every decided CVE again, and reports each
+// contradiction. It changes nothing, and counts the decisions that ruled a CVE in
+// or out of scope.
+func ReplayProfile(ctx context.Context, l *ledger.Ledger, profile *scope.Profile, report func(Contradiction) error) (decisions int, _ error) {
 	for _, state := range []cases.State{cases.Waiting, cases.Deferred, cases.Closed} {
 		for c, err := range l.Each(ctx, cases.Query{Kind: cases.KindCVE, State: state}) {
-			if err == nil {
-				err = replay.add(ctx, l, profile, c)
+			if err != nil {
+				return 0, err
+			}
+			in, rules := ruling(c)
+			if !rules {
+				continue
+			}
+			records, err := l.Records(ctx, c.ID)
+			if err == nil && len(records) > 0 {
+				decisions++
+				if verdict := judge(profile, standing(c.Names(), records)); verdict.Candidate != in {
+					err = report(Contradiction{Case: c, Verdict: verdict, Fresh: c.CVE.Candidate == in})
+				}
 			}
 			if err != nil {
-				return Replay{}, err
+				return 0, err
 			}
 		}
 	}
-	return replay, nil
+	return decisions, nil
 }
 
-func (r *Replay) add(ctx context.Context, l *ledger.Ledger, profile *scope.Profile, c *cases.Case) error {
+// ruling reports whether a person has ruled on the scope of a CVE that stands, and how.
+func ruling(c *cases.Case) (in, rules bool) {
 	if c.Decision == nil || c.CVE.Rejected {
-		return nil
+		return false, false
 	}
-	in, rules := c.Decision.Disposition.InScope()
-	if !rules {
-		return nil
-	}
-	records, err := l.Records(ctx, c.ID)
-	if err != nil || len(records) == 0 {
-		return err
-	}
-	r.Decisions++
-	if verdict := judge(profile, standing(c.Names(), records)); verdict.Candidate != in {
-		r.Contradictions = append(r.Contradictions, Contradiction{Case: c, Verdict: verdict, Fresh: c.CVE.Candidate == in})
-	}
-	return nil
+	return c.Decision.Disposition.InScope()
 }

@@ -162,9 +162,13 @@ func TestAnEditedProfile(t *testing.T) {
 	decide(t, w, "CVE-4", "fixed")
 	w.Profile = profile(t, "missing authorization", "command injection")
 
-	replay := must(watch.ReplayProfile(t.Context(), w.Ledger, w.Profile))
-	if found := replay.Contradictions; replay.Decisions != 2 || len(found) != 1 || found[0].Case.Ref != "CVE-1" || !found[0].Fresh {
-		t.Errorf("replay = %+v", replay)
+	var found []watch.Contradiction
+	decisions := must(watch.ReplayProfile(t.Context(), w.Ledger, w.Profile, func(c watch.Contradiction) error {
+		found = append(found, c)
+		return nil
+	}))
+	if decisions != 2 || len(found) != 1 || found[0].Case.Ref != "CVE-1" || !found[0].Fresh {
+		t.Errorf("of %d decisions, these are contradicted: %+v", decisions, found)
 	}
 	expect(t, w, "CVE-2 held, CVE-3 filtered, CVE-1 closed, CVE-4 closed")
 	run(t, w)

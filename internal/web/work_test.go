@@ -158,7 +158,7 @@ func TestThePublicOverviewCountsWhatIsPublicNow(t *testing.T) {
 		s.at(-2 * day)
 		refs := s.addFlaws(3)
 		s.at(0)
-		s.check(s.desk.ReadLog(t.Context()))
+		s.check(errorOf(s.desk.Overview(t.Context(), operator))) // which reads the log while all are public
 		for _, step := range []struct {
 			confidential bool
 			want         int
