@@ -34,6 +34,7 @@ func TestToolArguments(t *testing.T) {
 		{"ssrf-url", true, record("SSRF in the function get of the file internal/tools/web.go in Acme.")},
 		{"ssrf-url", true, record("The SSRF filter of Acme misses addresses written in octal.")},
 		{"command-injection", true, record("Command injection in printer-controller-mcp.")},
+		{"command-injection", true, record("Command injection in the clone_repository tool.")},
 		{"path-traversal", true, record("There is a path traversal in the notes tool.")},
 		{"path-traversal", true, record("Link following in the copy step of an agent.")},
 		{"command-injection", true, record("A crafted MCP server configuration leads to command injection.")},

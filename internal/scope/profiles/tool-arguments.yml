@@ -280,7 +280,7 @@ out:
       - $untrusted $project
       - $project|workspace level|local|scoped|controlled|supplied ... $settings
       - defined|declared|committed|listed in|inside|to ... $project
-      - shared|cloned $project
+      - a shared|cloned $project
       - $untrusted checkpoint|archive|bundle|zip|tar|plugin|skill|model-file|$recipe
       - $untrusted yaml|config|configuration|json|pickle|py ... file
       - load|import|sourced ... from ... yaml|plugin|$project
