@@ -24,10 +24,13 @@ var ErrBadSource = errors.New("the source must be an https URL without credentia
 // Of the caller's environment, which getenv reads, git sees only the settings
 // for a proxy and for certificate authorities.
 func Clone(ctx context.Context, source, dir string, getenv func(string) string) error {
-	return clone(ctx, source, dir, getenv, time.Minute)
+	return clone(ctx, source, dir, getenv, patience{answer: time.Minute, stall: time.Minute})
 }
 
-func clone(ctx context.Context, source, dir string, getenv func(string) string, stall time.Duration) error {
+// patience is how long a server may take to answer at first, and to go on later.
+type patience struct{ answer, stall time.Duration }
+
+func clone(ctx context.Context, source, dir string, getenv func(string) string, wait patience) error {
 	protocol, err := protocolOf(ctx, source)
 	if err != nil {
 		return fmt.Errorf("clone: %w", err)
@@ -36,7 +39,7 @@ func clone(ctx context.Context, source, dir string, getenv func(string) string, 
 		"-c", "credential.helper=",
 		"-c", "core.askPass=",
 		"-c", "http.lowSpeedLimit=1000",
-		"-c", fmt.Sprintf("http.lowSpeedTime=%.0f", stall.Seconds()),
+		"-c", fmt.Sprintf("http.lowSpeedTime=%.0f", wait.stall.Seconds()),
 		"-c", "transfer.bundleURI=false",
 	)}
 	for _, name := range []string{"https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO"} {
@@ -45,7 +48,7 @@ func clone(ctx context.Context, source, dir string, getenv func(string) string, 
 		}
 	}
 	if protocol == "https" {
-		err = git.reach(ctx, source, stall)
+		err = git.reach(ctx, source, wait.answer)
 	}
 	if err == nil {
 		// Without --no-local git would copy links and alternates as they are.

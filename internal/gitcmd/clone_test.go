@@ -1,10 +1,12 @@
 package gitcmd
 
 import (
+	"context"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -90,7 +92,7 @@ func TestCloneGivesUpOnAStall(t *testing.T) {
 		t.Parallel()
 		mute := httptest.NewUnstartedServer(nil)
 		defer mute.Close()
-		err := clone(t.Context(), "https://"+mute.Listener.Addr().String(), filepath.Join(t.TempDir(), "clone"), func(string) string { return "" }, time.Second)
+		err := clone(t.Context(), "https://"+mute.Listener.Addr().String(), filepath.Join(t.TempDir(), "clone"), func(string) string { return "" }, patience{answer: time.Second, stall: time.Minute})
 		if err == nil || !strings.Contains(err.Error(), "no answer within 1 s") {
 			t.Errorf("got %v", err)
 		}
@@ -110,11 +112,41 @@ func TestCloneGivesUpOnAStall(t *testing.T) {
 		authority := filepath.Join(t.TempDir(), "ca.pem")
 		write(t, authority, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
 		getenv := func(name string) string { return map[string]string{"GIT_SSL_CAINFO": authority}[name] }
-		err := clone(t.Context(), server.URL, filepath.Join(t.TempDir(), "clone"), getenv, 2*time.Second)
+		err := clone(t.Context(), server.URL, filepath.Join(t.TempDir(), "clone"), getenv, patience{answer: time.Minute, stall: time.Second})
 		if err == nil || !strings.Contains(err.Error(), "too slow") {
 			t.Errorf("got %v", err)
 		}
 	})
+}
+
+func TestACloneThatIsStoppedLeavesNoHelperConnected(t *testing.T) {
+	t.Parallel()
+	mute, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	dir, ended := filepath.Join(t.TempDir(), "clone"), make(chan error, 1)
+	go func() {
+		defer mute.Close()
+		ended <- Clone(ctx, "https://"+mute.Addr().String(), dir, func(string) string { return "" })
+	}()
+	helper, err := mute.Accept()
+	if err != nil {
+		t.Fatalf("git did not connect: %v", <-ended)
+	}
+	defer helper.Close()
+	stop()
+	if err := <-ended; !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	if err := helper.SetReadDeadline(time.Now().Add(20 * time.Second)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := io.Copy(io.Discard, helper); errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error("git's helper is still connected")
+	}
 }
 
 func TestCloneAllowsAStallOfAMinute(t *testing.T) {

@@ -90,6 +90,7 @@ func (in invocation) run(ctx context.Context) ([]byte, error) {
 	cmd.Dir, cmd.Env = in.dir, append(environment(git), in.env...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.WaitDelay = time.Second
+	stopAsGroup(cmd)
 
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package gitcmd
+
+import "os/exec"
+
+func stopAsGroup(*exec.Cmd) {}
