@@ -115,6 +115,21 @@ func TestCodeThatCannotBeReadContradictsNothing(t *testing.T) {
 	}
 }
 
+func TestAResourceThatCannotBeReadHidesNoFix(t *testing.T) {
+	t.Parallel()
+	unmarked := encodedAs(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM))
+	for beside, want := range map[string]fork.Status{"strings.rc": fork.Missing, "other.c": fork.Unsure} {
+		o, repo := newOffice(t, ""), gittest.New(t)
+		repo.Commit("Start", gittest.Files{"name.c": nameReader("")})
+		child := repo.Clone()
+		fix := repo.Commit("Fix a buffer overflow", gittest.Files{"name.c": nameReader(lengthCheck), beside: unmarked("// The name is too long.\n")})
+		got := decodeLines[fork.Finding](t, o.run(0, "fork", "--repo", child.Dir, "--parent", repo.Dir, "--parent-paths", "*", "--commit", fix, "--json").stdout)
+		if len(got) != 1 || got[0].Status != want {
+			t.Errorf("beside %s, the fix is %+v, want %s", beside, got, want)
+		}
+	}
+}
+
 func TestAnEndingInCapitalsIsCode(t *testing.T) {
 	t.Parallel()
 	o, repo := newOffice(t, ""), gittest.New(t)

@@ -19,6 +19,7 @@ import (
 	"docket/internal/lineage"
 	"docket/internal/rank"
 	"docket/internal/symbols"
+	"docket/internal/textfile"
 )
 
 // A Finding is the standing of one fix in a fork.
@@ -265,19 +266,27 @@ func ReadFix(ctx context.Context, repo *gitstore.Repo, commit *gitstore.Commit, 
 		if len(files) == maxFixFiles || !isShipped(change.Path()) {
 			continue
 		}
-		var sides [2][]byte
-		for i, entry := range []gitstore.Entry{change.Old, change.New} {
-			if entry.Mode.IsRegular() {
-				if sides[i], err = reader.Text(entry.ID); err != nil {
-					return nil, err
-				}
-			}
-		}
-		if isSource(change.Path(), sides[0]) && isSource(change.Path(), sides[1]) {
-			files = append(files, File{Path: change.Path(), OldPath: change.Old.Path, Before: sides[0], After: sides[1]})
+		switch f, err := readChange(reader, change); {
+		case errors.Is(err, textfile.ErrUnmarked) && symbols.LanguageOf(f.Path) == symbols.Unknown:
+			// Like any binary file, it is no part of the fix.
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w", f.Path, err)
+		case isSource(f.Path, f.Before) && isSource(f.Path, f.After):
+			files = append(files, f)
 		}
 	}
 	return files, sets[0].Err
+}
+
+func readChange(reader *gitstore.Reader, change gitstore.Change) (f File, err error) {
+	f = File{Path: change.Path(), OldPath: change.Old.Path}
+	if change.Old.Mode.IsRegular() {
+		f.Before, err = reader.Text(change.Old.ID)
+	}
+	if change.New.Mode.IsRegular() && err == nil {
+		f.After, err = reader.Text(change.New.ID)
+	}
+	return f, err
 }
 
 func isSource(path string, content []byte) bool {
