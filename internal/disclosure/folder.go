@@ -93,51 +93,7 @@ func (t *Tracker) openFolder(create bool) (*folder, error) {
 	return &folder{root, t.Place.Relative(t.Place.Folder), t.Zone}, nil
 }
 
-// A listing is what a folder holds.
-type listing struct {
-	entries []*entry
-	// broken holds, by file, why it cannot be read; others names the Markdown files
-	// that are no disclosures.
-	broken map[string]error
-	others []string
-}
-
-// list reads the Markdown files of the folder itself, ".", or of resolvedFolder.
-func (f *folder) list(dir string) (listing, error) {
-	l := listing{broken: map[string]error{}}
-	files, err := fs.ReadDir(f.FS(), dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return l, err
-	}
-	for _, file := range files {
-		if file.IsDir() || !isMarkdown(file.Name()) {
-			continue
-		}
-		name := path.Join(dir, file.Name())
-		switch e, err := f.entry(name); {
-		case err == nil:
-			l.entries = append(l.entries, e)
-		case errors.Is(err, errNoFrontmatter) || errors.Is(err, errOther):
-			l.others = append(l.others, name)
-		default:
-			l.broken[name] = err
-		}
-	}
-	return l, nil
-}
-
-func isMarkdown(name string) bool {
-	return !strings.HasPrefix(name, ".") && strings.EqualFold(path.Ext(name), ".md")
-}
-
-func (f *folder) entry(name string) (*entry, error) {
-	doc, _, err := f.read(name)
-	if err != nil {
-		return nil, err
-	}
-	return readEntry(name, doc, f.zone)
-}
-
+// read returns a file as [splitDocument] does.
 func (f *folder) read(name string) (*document, fs.FileMode, error) {
 	shown := filepath.Join(f.shown, name)
 	info, err := f.Lstat(name)
@@ -153,7 +109,7 @@ func (f *folder) read(name string) (*document, fs.FileMode, error) {
 	if err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", shown, err)
 	}
-	doc, err := parseDocument(shown, data)
+	doc, err := splitDocument(shown, data)
 	return doc, info.Mode().Perm(), err
 }
 
@@ -164,6 +120,9 @@ type assignment struct{ key, value string }
 // replaces it in one step.
 func (f *folder) edit(name string, assignments []assignment) error {
 	doc, mode, err := f.read(name)
+	if err == nil {
+		err = doc.index()
+	}
 	if err != nil {
 		return err
 	}

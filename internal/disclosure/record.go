@@ -6,14 +6,17 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"docket/internal/cases"
 	"docket/internal/config"
 	"docket/internal/yamlfile"
 )
+
+// writers is how many files are written at once. Each mostly waits for the disk.
+const writers = 16
 
 // Record brings the files up to date with a report, and moves those that are resolved.
 // A file that cannot be written is added to the report's problems, and the others go on.
@@ -27,32 +30,36 @@ func (t *Tracker) Record(report *Report) {
 		return
 	}
 	defer f.Close()
-	for _, s := range report.Statuses {
-		if err := f.record(s, report.At); err != nil {
-			report.Problems = append(report.Problems, err.Error())
+	resolved := sync.OnceValues(func() (catalog, error) {
+		sheets, err := f.shelf(resolvedFolder)
+		return sheets.catalog(), err
+	})
+	errs := make([]error, len(report.Statuses))
+	sideBySide(len(errs), writers, func(i int) { errs[i] = f.record(report.Statuses[i], report.At, resolved) })
+	// Files move one at a time, since two may want the same name.
+	for i, s := range report.Statuses {
+		if errs[i] == nil && s.whereabouts == pending && s.finished() {
+			errs[i] = f.archive(s.entry.file)
+		}
+		if errs[i] != nil {
+			report.Problems = append(report.Problems, errs[i].Error())
 		}
 	}
 }
 
-func (f *folder) record(s *Status, now time.Time) error {
-	assignments, name := s.assignments(now), s.entry.file
-	if len(assignments) > 0 && s.whereabouts == archived {
-		resolved, err := f.list(resolvedFolder)
-		at := slices.IndexFunc(resolved.entries, func(e *entry) bool { return e.ghsa == s.entry.ghsa })
-		if err != nil || at < 0 {
-			return err
+func (f *folder) record(s *Status, now time.Time, resolved func() (catalog, error)) error {
+	switch assignments := s.assignments(now); {
+	case len(assignments) == 0 || s.whereabouts == missing:
+		return nil
+	case s.whereabouts == archived:
+		catalog, err := resolved()
+		if files := catalog.tracking(s.entry.ghsa); len(files) > 0 {
+			return f.edit(files[0], assignments)
 		}
-		name = resolved.entries[at].file
+		return err
+	default:
+		return f.edit(s.entry.file, assignments)
 	}
-	if len(assignments) > 0 && s.whereabouts != missing {
-		if err := f.edit(name, assignments); err != nil {
-			return err
-		}
-	}
-	if s.whereabouts == pending && s.finished() {
-		return f.archive(name)
-	}
-	return nil
 }
 
 // finished reports whether a file belongs in resolvedFolder. A failure never decides
