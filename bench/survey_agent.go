@@ -12,6 +12,7 @@ import (
 type agent struct {
 	*visit
 	session *sdk.ClientSession
+	startup time.Duration
 }
 
 type arguments map[string]string
@@ -29,8 +30,7 @@ func (v *visit) connect(ctx context.Context, work func(agent)) {
 		if err != nil {
 			return err
 		}
-		v.noteStart("mcp", start)
-		work(agent{v, session})
+		work(agent{v, session, time.Since(start)})
 		return session.Close()
 	})
 }

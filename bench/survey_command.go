@@ -15,9 +15,9 @@ func (v *visit) timeCommand(ctx context.Context, args ...string) (cost, error) {
 }
 
 // noteStart notes how long a command that keeps running took to be ready.
-func (v *visit) noteStart(command string, since time.Time) {
+func (v *visit) noteStart(command string, took time.Duration) {
 	v.timed.commands = append(v.timed.commands, []string{command})
-	v.note("start `"+command+"`", cliDoor, rounded(time.Since(since)))
+	v.note("start `"+command+"`", cliDoor, rounded(took))
 }
 
 // command times a command that can be repeated.

@@ -100,6 +100,7 @@ func (v *visit) timeDeskCommands(ctx context.Context, open []string) {
 }
 
 func (s *server) timeDeskPages(ctx context.Context, open []string) {
+	s.noteStart("serve", s.startup)
 	s.note("memory of an idle `serve`", noDoor, megabytes(memoryOf(s.cmd.Process.Pid, "VmRSS")))
 	const list = apiRoot + "cases"
 	s.get(ctx, "inbox", "/")
@@ -147,6 +148,7 @@ func (s *server) timeDecidingAPage(ctx context.Context) {
 }
 
 func (a agent) timeDeskTools(ctx context.Context, open []string) {
+	a.noteStart("mcp", a.startup)
 	a.call(ctx, "inbox", "search", arguments{})
 	for _, s := range searches() {
 		a.call(ctx, s.feature, "search", arguments{"query": s.query, "state": "all"})

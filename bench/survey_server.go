@@ -19,6 +19,7 @@ type server struct {
 	*visit
 	cmd            *exec.Cmd
 	address, token string
+	startup        time.Duration
 }
 
 // serve runs docket serve while work lasts, and notes its peak memory.
@@ -29,7 +30,7 @@ func (v *visit) serve(ctx context.Context, work func(*server)) {
 		if err := s.start(ctx); err != nil {
 			return err
 		}
-		v.noteStart("serve", start)
+		s.startup = time.Since(start)
 		s.settle()
 		work(s)
 		v.note("peak memory of `serve`", noDoor, megabytes(memoryOf(s.cmd.Process.Pid, "VmHWM")))
@@ -85,8 +86,8 @@ func (s *server) ask(ctx context.Context, method, path, body string, w io.Writer
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusSeeOther {
 		answer, _ := io.ReadAll(response.Body)
-		reason := regexp.MustCompile(`(?:role="alert">|"error":)(.*)`).FindSubmatch(answer)
-		return nil, fmt.Errorf("%s %s: %s %s", method, path, response.Status, reason[min(1, len(reason)):])
+		reason := regexp.MustCompile(`(role="alert">|"error":).*`).Find(answer)
+		return nil, fmt.Errorf("%s %s: %s: %s", method, path, response.Status, reason)
 	}
 	_, err = io.Copy(w, response.Body)
 	return response.Header, err

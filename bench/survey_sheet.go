@@ -21,42 +21,50 @@ const (
 	noDoor door = ""
 )
 
-// A sheet is a table with a row for each feature and door, and a column for each scale.
+// A sheet is a table with a row for each feature, and a column for each scale.
 type sheet struct {
-	columns []string
-	rows    []row
-	cells   map[row]map[string]string
+	features, columns []string
+	doors             map[string][]door
+	figures           map[place]string
 }
 
-type row struct {
-	feature string
-	door    door
+// A place is where one figure goes.
+type place struct {
+	feature, column string
+	door            door
 }
 
-func (s *sheet) put(r row, column, cell string) {
-	if s.cells == nil {
-		s.cells = map[row]map[string]string{}
+func (s *sheet) put(p place, figure string) {
+	if s.figures == nil {
+		s.doors, s.figures = map[string][]door{}, map[place]string{}
 	}
-	if s.cells[r] == nil {
-		s.rows, s.cells[r] = append(s.rows, r), map[string]string{}
-	}
-	if !slices.Contains(s.columns, column) {
-		s.columns = append(s.columns, column)
-	}
-	s.cells[r][column] = cell
+	s.features, s.columns = with(s.features, p.feature), with(s.columns, p.column)
+	s.doors[p.feature], s.figures[p] = with(s.doors[p.feature], p.door), figure
 }
 
-// String returns the table as Markdown, with the doors of each feature together.
+func with[T comparable](list []T, value T) []T {
+	if slices.Contains(list, value) {
+		return list
+	}
+	return append(list, value)
+}
+
+// String returns the table as Markdown. A cell has a figure for each of its feature's doors.
 func (s *sheet) String() string {
-	firstRow := func(r row) int {
-		return slices.IndexFunc(s.rows, func(other row) bool { return other.feature == r.feature })
-	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "| Feature | Through | %s |\n|---|---|%s\n", strings.Join(s.columns, " | "), strings.Repeat("---|", len(s.columns)))
-	for _, r := range slices.SortedStableFunc(slices.Values(s.rows), func(a, b row) int { return firstRow(a) - firstRow(b) }) {
-		fmt.Fprintf(&b, "| %s | %s |", r.feature, r.door)
+	for _, feature := range s.features {
+		cell := func(of func(door) string) {
+			var parts []string
+			for _, d := range s.doors[feature] {
+				parts = append(parts, of(d))
+			}
+			fmt.Fprintf(&b, " %s |", strings.Join(parts, " / "))
+		}
+		fmt.Fprintf(&b, "| %s |", feature)
+		cell(func(d door) string { return string(d) })
 		for _, column := range s.columns {
-			fmt.Fprintf(&b, " %s |", s.cells[r][column])
+			cell(func(d door) string { return s.figures[place{feature, column, d}] })
 		}
 		b.WriteByte('\n')
 	}

@@ -144,8 +144,8 @@ func (v *visit) configure(yaml string) {
 	v.write(config.FileName, "project: {name: bench, repo: "+ownRepo+"}\n"+yaml)
 }
 
-func (v *visit) note(feature string, d door, cell string) {
-	v.results.put(row{feature, d}, v.name, cell)
+func (v *visit) note(feature string, d door, figure string) {
+	v.results.put(place{feature, v.name, d}, figure)
 }
 
 // measure repeats a call within the budget. Each is told its number.
