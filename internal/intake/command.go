@@ -14,10 +14,11 @@ var commands = sync.OnceValue(func() (c struct{ anywhere, inProse []*regexp.Rege
 		// A merge queue by name, and a request for a review or its verdict.
 		regexp.MustCompile(`(?im)^([ \t]*b)(ors[: \t])`),
 		regexp.MustCompile(`(?im)((?:^|[ \t])r)(\?[ \t]+\S|[+-](?:[ \t]|$))`),
-		// The phrases that have a build server run a stranger's code.
-		regexp.MustCompile(`(?i)\b(o)(k(?:ay)?\W+to\W+test)`),
+		// The phrases that have a build server run a stranger's code. It finds them
+		// inside other words too, as in "a hook to test".
+		regexp.MustCompile(`(?i)(o)(k(?:ay)?\W+to\W+test)`),
 		regexp.MustCompile(`(?i)(t)(est\W+this\W+please)`),
-		regexp.MustCompile(`(?i)\b(a)(dd\W+to\W+(?:white|allow)list)`),
+		regexp.MustCompile(`(?i)(a)(dd\W+to\W+(?:white|allow)list)`),
 	}
 	// These would spoil code that a reader copies.
 	c.inProse = []*regexp.Regexp{

@@ -152,6 +152,7 @@ func TestReplyKeepsListsAndCode(t *testing.T) {
 		"one two three four five six seven eight":                      "o\u200bne two three four five six seven eight",
 		"one two three four five six seven eight nine":                 "",
 		"@dependabot merge":                                            "@\u200bdependabot merge",
+		"Add a hook to test it, or readd to whitelist.":                "Add a hoo\u200bk to test it, or rea\u200bdd to whitelist.",
 		"```\n/ok-to-test\n```":                                        "```\n/\u200bo\u200bk-to-test\n```",
 		"`@`name and `@name`":                                          "@\u200bname and @\u200bname",
 		"@``name [a](b)":                                               "@\u200bname \\[a\\](b)",
