@@ -3,6 +3,8 @@ package notify_test
 import (
 	"context"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -14,9 +16,19 @@ import (
 // Simulated time stands still while a process runs, so the test cuts the wait
 // short, and reads from the error how long it would have been.
 func TestAProgramGets30Seconds(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := notify.Program{Path: "/bin/sh", Args: []string{"-c", "exec sleep 60"}}.Run(ctx, nil)
+	started := filepath.Join(t.TempDir(), "started")
+	go func() {
+		defer cancel()
+		for ctx.Err() == nil {
+			if _, err := os.Stat(started); err == nil {
+				return
+			}
+			time.Sleep(time.Millisecond)
+		}
+	}()
+	_, err := notify.Program{Path: "/bin/sh", Args: []string{"-c", `: >"$0"; exec sleep 60`, started}}.Run(ctx, nil)
 	if err == nil || !strings.Contains(err.Error(), "it has 30s to finish") {
 		t.Errorf("got %v", err)
 	}
