@@ -92,11 +92,11 @@ func (c *checker) limits() []string {
 	}
 	switch {
 	case c.firstUnread() != nil:
-		limits = append(limits, "no claim is contradicted, since "+c.firstUnread().Error())
+		limits = append(limits, "some claims may be left open, since "+c.firstUnread().Error())
 	case c.partial && c.repo.Shallow():
 		limits = append(limits, "the clone is shallow or incomplete, so no claim is contradicted; fetch all of its history")
 	case c.partial:
-		limits = append(limits, "some of the history could not be read, so no claim is contradicted; `docket history` lists what")
+		limits = append(limits, "some of the history could not be read, so some claims may be left open; `docket history` lists what")
 	}
 	return limits
 }

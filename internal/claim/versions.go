@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"fmt"
 	"net/netip"
 	"path"
 	"slices"
@@ -37,28 +38,41 @@ func (c *checker) checkVersion(m mention.Mention) verdict {
 		return say(cases.ClaimUncheckable, "the repository has no tags that old")
 	}
 	below := c.releases[above-1]
-	switch {
-	case !m.Firm || v.follows(below.version) || len(v) != len(below.version):
+	if !m.Firm || v.follows(below.version) || len(v) != len(below.version) {
 		return say(cases.ClaimUncheckable, "no tag has this version; it may be a build after %s", below.name)
-	case c.declares(m.Name):
-		return say(cases.ClaimUncheckable, "no tag has this version, but builds of %s report it", c.subjects[0].name)
+	}
+	switch why := c.declaration(m.Name); {
+	case why != "":
+		return say(cases.ClaimUncheckable, "no tag has this version, but %s", why)
 	case above == len(c.releases) && !c.upToDate():
 		return say(cases.ClaimUncheckable, "newer than the last tag here, %s; fetch, and check again", below.name)
 	}
 	return c.refute(m, "no release has this version; the nearest below it is %s", below.name)
 }
 
-// declares reports whether the subject gives itself a version, in one of the
-// files in which projects do.
-func (c *checker) declares(version string) bool {
-	return slices.ContainsFunc(c.list(c.subjects[0].Tree).entries, func(entry gitstore.Entry) bool {
-		name := strings.ToLower(path.Base(entry.Path))
-		if !strings.Contains(name, "version") && !strings.HasSuffix(name, "ver.h") && !ident.Among(entry.Path, "configure.ac CMakeLists.txt package.json Cargo.toml pyproject.toml pom.xml") {
-			return false
+// declaration says why the subject may give itself a version, or returns "". A file
+// that cannot be read leaves only the version in doubt, and so is not noted as unread.
+func (c *checker) declaration(version string) (why string) {
+	for _, entry := range c.list(c.subjects[0].Tree).entries {
+		if !entry.Mode.IsRegular() || !mayHoldVersion(entry.Path) {
+			continue
 		}
-		f := c.open(entry)
-		return f != nil && symbols.RoleOf(f.path) == symbols.Source && ident.LineWith(f.data, version) > 0
-	})
+		switch text, err := c.reader.Text(entry.ID); {
+		case gitstore.Skippable(err):
+			why = fmt.Sprintf("%s, which may give it, was not read: %v", entry.Path, err)
+		case c.ok(err) && ident.LineWith(text, version) > 0:
+			return fmt.Sprintf("builds of %s report it", c.subjects[0].name)
+		}
+	}
+	return why
+}
+
+// mayHoldVersion reports whether a file is one in which projects give their version.
+func mayHoldVersion(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	named := strings.Contains(name, "version") || strings.HasSuffix(name, "ver.h") ||
+		ident.Among(file, "configure.ac CMakeLists.txt package.json Cargo.toml pyproject.toml pom.xml")
+	return named && symbols.RoleOf(file) == symbols.Source
 }
 
 // upToDate reports whether the clone is likely to have all that the reporter saw.

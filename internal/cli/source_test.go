@@ -130,6 +130,18 @@ func TestAResourceThatCannotBeReadHidesNoFix(t *testing.T) {
 	}
 }
 
+func TestAVersionFileThatCannotBeReadLeavesOnlyTheVersionOpen(t *testing.T) {
+	t.Parallel()
+	repo, unmarked := gittest.New(t), encodedAs(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM))
+	repo.Tag("relay-1_0_0", repo.Commit("Start", gittest.Files{"name.c": nameReader(""), "version.rc": unmarked("FILEVERSION 1.0.7\n")}))
+	repo.Tag("relay-1_1_0", repo.Commit("Release", nil))
+	claims := checkedClaims(t, repo, "Tested on relay 1.0.7.\n\n`copy_name()` in name.c:400 overflows.")
+	if len(claims) != 2 || claims[0].Status != cases.ClaimUncheckable || claims[1].Status != cases.ClaimContradicted {
+		t.Fatalf("the claims are %+v", claims)
+	}
+	wantText(t, claims[0].Evidence, "version.rc", "byte order mark")
+}
+
 func TestAnEndingInCapitalsIsCode(t *testing.T) {
 	t.Parallel()
 	o, repo := newOffice(t, ""), gittest.New(t)
