@@ -160,7 +160,8 @@ func kinship(original, copied *code) float64 {
 
 // withOriginalNames undoes the renames in a copy, keeping its lines and tokens.
 func withOriginalNames(original, copied *code) *code {
-	renames := learnRenames(original, []span{{0, len(original.symbols)}}, copied, mask(copied.symbols, original.words.has))
+	ours, theirs := mask(original.symbols, copied.words.has), mask(copied.symbols, original.words.has)
+	renames := learnRenames(original, copied, []span{{0, len(ours)}}, ours, theirs)
 	spellings, spelled := map[symbol][]byte{}, map[string]bool{}
 	for i, s := range original.symbols {
 		if s.kind() == wordKind {

@@ -92,11 +92,7 @@ func (p *Pair) choose(ctx context.Context, choice Choice) ([]*rank.Commit, error
 	if err != nil || len(named) > 0 && choice.After.IsZero() {
 		return fixes, err
 	}
-	var seen []gitstore.ID
-	if !choice.After.IsZero() {
-		seen = append(seen, choice.After)
-	}
-	log, err := p.Parent.Repo.Log(ctx, []gitstore.ID{p.Parent.Pin.ID}, seen)
+	log, err := p.parentLog(ctx, choice.After)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +102,17 @@ func (p *Pair) choose(ctx context.Context, choice Choice) ([]*rank.Commit, error
 	}
 	likely := Fixes(commits)
 	return slices.Concat(fixes, likely, p.hardenings(commits, likely)), err
+}
+
+// parentLog returns the ancestry of the parent's pin, without that of a commit unless it is zero.
+func (p *Pair) parentLog(ctx context.Context, after gitstore.ID) ([]*gitstore.Commit, error) {
+	var seen []gitstore.ID
+	if !after.IsZero() {
+		seen = append(seen, after)
+	} else if p.OwnPast() {
+		return p.log, nil
+	}
+	return p.Parent.Repo.Log(ctx, []gitstore.ID{p.Parent.Pin.ID}, seen)
 }
 
 // minHardenings is the least number of a parent's lesser commits that are checked.
@@ -188,13 +195,15 @@ func (c *checker) check(ctx context.Context, fix *rank.Commit) (Finding, error) 
 	taken := c.trail.find(fix)
 	f.TakenBy = taken.commit
 	files, err := c.read(ctx, fix)
+	var parsed parsedFix
 	switch {
 	case gitstore.Skippable(err):
 		f.Match = Match{Status: Unsure, Reasons: []string{"its change cannot be read: " + err.Error()}}
 	case err != nil:
 		return f, fmt.Errorf("read commit %s: %w", fix.ID.Short(), err)
 	default:
-		if f.Match, err = c.matcher.Match(ctx, files); err != nil {
+		parsed = parseFix(files)
+		if f.Match, err = c.matcher.match(ctx, parsed); err != nil {
 			return f, err
 		}
 	}
@@ -202,7 +211,7 @@ func (c *checker) check(ctx context.Context, fix *rank.Commit) (Finding, error) 
 	if f.Status != Missing || c.OwnPast() {
 		return f, nil
 	}
-	return f, c.doubt(ctx, &f, files)
+	return f, c.doubt(ctx, &f, parsed)
 }
 
 // weigh adds what the fork's history says. Code in plainly its old form outweighs it.
@@ -224,7 +233,7 @@ func (f *Finding) weigh(taken taking) {
 }
 
 // doubt asks whether the parent itself has gone back to the old form.
-func (c *checker) doubt(ctx context.Context, f *Finding, files []File) error {
+func (c *checker) doubt(ctx context.Context, f *Finding, fix parsedFix) error {
 	if c.Parent.Pin.ID == f.ID || c.byHand && !f.Undone {
 		return nil
 	}
@@ -232,7 +241,7 @@ func (c *checker) doubt(ctx context.Context, f *Finding, files []File) error {
 	if err != nil {
 		return err
 	}
-	now, err := parent.Match(ctx, files)
+	now, err := parent.match(ctx, fix)
 	if now.Status == Missing {
 		f.Status, f.Undone = Unsure, false
 		f.Reasons = append(f.Reasons, fmt.Sprintf("the parent too has the old form now, at %s", now.Sites[0].Fork))

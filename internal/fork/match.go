@@ -72,22 +72,37 @@ const (
 	maxCandidates   = 3
 )
 
-// Match finds the places that a fix changed, and tells which form they are nearer.
-func (m *Matcher) Match(ctx context.Context, fix []File) (Match, error) {
+// A parsedFix is the files of a fix and its sites, largest first, ready for any tree.
+type parsedFix struct {
+	files []File
+	sites []*site
+}
+
+func parseFix(files []File) parsedFix {
 	var sites []*site
-	for _, file := range fix {
+	for _, file := range files {
 		sites = append(sites, newFileChange(file).sites...)
 	}
+	slices.SortStableFunc(sites, func(a, b *site) int { return cmp.Compare(b.weight, a.weight) })
+	return parsedFix{files, sites}
+}
+
+// Match finds the places that a fix changed, and tells which form they are nearer.
+func (m *Matcher) Match(ctx context.Context, fix []File) (Match, error) {
+	return m.match(ctx, parseFix(fix))
+}
+
+func (m *Matcher) match(ctx context.Context, fix parsedFix) (Match, error) {
+	sites := fix.sites
 	if len(sites) == 0 {
 		return Match{Status: NotApplicable, Reasons: []string{"it changes no code in scope, apart from comments and layout"}}, nil
 	}
-	slices.SortStableFunc(sites, func(a, b *site) int { return cmp.Compare(b.weight, a.weight) })
-	t, err := m.weighSites(ctx, fix, sites[:min(len(sites), maxSites)])
+	t, err := m.weighSites(ctx, fix.files, sites[:min(len(sites), maxSites)])
 	if err != nil {
 		return Match{}, err
 	}
 	match := t.match()
-	if match.Status == NotApplicable && slices.ContainsFunc(fix, func(f File) bool { return m.isUnread(f.Path) }) {
+	if match.Status == NotApplicable && slices.ContainsFunc(fix.files, func(f File) bool { return m.isUnread(f.Path) }) {
 		match.Status, match.Reasons = Unsure, []string{"a file that it changed could not be read here"}
 	}
 	if len(sites) > maxSites {
@@ -136,24 +151,22 @@ type search struct {
 	pairings map[pairKey]*pairing
 }
 
-// find returns a sighting without a file if the code around the site is not there.
+// find returns a sighting without a pairing if the code around the site is not there.
 func (s search) find(ctx context.Context, target *site) (sighting, error) {
 	before, after := target.change.before, target.change.after
 	homes := slices.Compact([]string{after.path, before.path})
-	best := s.bestOf(target, homes)
+	best := s.bestOf(target, homes, sighting{})
 	if best.likeness >= sureLikeness || s.StayHome && s.file(after.path) != nil {
-		return best, ctx.Err()
+		return target.judge(best), ctx.Err()
 	}
 	others, err := s.similar(ctx, after.path, maxCandidates,
 		form{before.symbols, target.old}.tokens(surroundings), form{after.symbols, target.new}.tokens(surroundings))
 	others = slices.DeleteFunc(others, func(file string) bool { return slices.Contains(homes, file) })
-	if other := s.bestOf(target, others); other.rating() > best.rating() {
-		best = other
-	}
-	return best, err
+	return target.judge(s.bestOf(target, others, best)), err
 }
 
-func (s search) bestOf(target *site, paths []string) (best sighting) {
+// bestOf returns the best sighting in some files, or one that none of them beats.
+func (s search) bestOf(target *site, paths []string, best sighting) sighting {
 	for _, name := range paths {
 		key := pairKey{target.change, name}
 		if s.pairings[key] == nil {
@@ -163,8 +176,12 @@ func (s search) bestOf(target *site, paths []string) (best sighting) {
 			}
 			s.pairings[key] = pair(target.change, file)
 		}
-		seen := target.sight(s.pairings[key])
 		home := stem(name) == stem(target.change.after.path) || stem(name) == stem(target.change.before.path)
+		spots := target.spots(s.pairings[key])
+		if !slices.ContainsFunc(spots, func(at spot) bool { return at.mayBeat(best) && (home || at.support >= foreignSupport) }) {
+			continue
+		}
+		seen := target.sight(s.pairings[key], spots)
 		found := home && seen.likeness >= homeLikeness || seen.likeness >= foreignLikeness && seen.support >= foreignSupport
 		if found && seen.rating() > best.rating() {
 			best = seen
@@ -185,7 +202,7 @@ type tally struct {
 func (t *tally) add(s *site, seen sighting) {
 	shown := Site{Form: NoForm, Before: s.change.before.place(s.old), After: s.change.after.place(s.new)}
 	switch {
-	case seen.file == nil:
+	case seen.pairing == nil:
 		// A whole file that the fix added or deleted has no surroundings to miss.
 		if len(s.change.before.symbols) > 0 && len(s.change.after.symbols) > 0 {
 			t.absent += s.weight
@@ -203,7 +220,7 @@ func (t *tally) add(s *site, seen sighting) {
 		shown.Form = OtherForm
 		t.other += s.weight
 	}
-	if seen.file != nil {
+	if seen.pairing != nil {
 		shown.Fork = new(seen.file.place(seen.at))
 	}
 	t.sites = append(t.sites, shown)

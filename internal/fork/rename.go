@@ -26,9 +26,8 @@ const renameRun = 8
 
 // learnRenames maps the names of a copy to those of the original that they
 // replace. It learns only from the stretches of the original that are given.
-// Theirs is the copy with the names masked that the original lacks.
-func learnRenames(original *code, stretches []span, other *code, theirs []symbol) map[symbol]symbol {
-	ours := mask(original.symbols, other.words.has)
+// Ours and theirs are the two, each with the names masked that the other lacks.
+func learnRenames(original, other *code, stretches []span, ours, theirs []symbol) map[symbol]symbol {
 	const ambiguous = math.MaxInt32
 	var ends table[gram] // where each run of ours ends
 	for _, stretch := range stretches {
@@ -81,8 +80,10 @@ func eachMaskedRun(sequence []symbol, stretch span, visit func(g gram, start int
 
 // A pairing is a file that a fix changed and a file of the fork, in one vocabulary.
 type pairing struct {
-	file               *code
-	before, after, own []symbol
+	file        *code
+	before, own []symbol
+	// after is filled in only around the sites, where alone it differs from before.
+	after []symbol
 	// renamed holds the parent's names that the fork spells otherwise.
 	renamed map[symbol]bool
 	starts  map[gram][]int // of the runs in own
@@ -93,9 +94,9 @@ const anchorRun = 4
 
 func pair(change *fileChange, file *code) *pairing {
 	inParent := func(s symbol) bool { return change.before.words.has(s) || change.after.words.has(s) }
-	p := &pairing{file: file, own: mask(file.symbols, inParent), renamed: map[symbol]bool{}}
+	p := &pairing{file: file, before: mask(change.before.symbols, file.words.has), own: mask(file.symbols, inParent), renamed: map[symbol]bool{}}
 	// What the fix changed must not pass for a rename.
-	renames := learnRenames(change.before, change.kept, file, p.own)
+	renames := learnRenames(change.before, file, change.kept, p.before, p.own)
 	for i, s := range p.own {
 		if !s.isMasked() {
 			continue
@@ -104,10 +105,17 @@ func pair(change *fileChange, file *code) *pairing {
 			p.own[i], p.renamed[name] = name, true
 		}
 	}
+	for i, s := range p.before {
+		if name := change.before.symbols[i]; s.isMasked() && p.renamed[name] {
+			p.before[i] = name
+		}
+	}
 	inFork := func(s symbol) bool { return file.words.has(s) || p.renamed[s] }
-	p.before, p.after = mask(change.before.symbols, inFork), mask(change.after.symbols, inFork)
+	p.after = make([]symbol, len(change.after.symbols))
 	var wanted table[gram]
 	for _, site := range change.sites {
+		window := form{p.after, site.new}.window(surroundings)
+		copy(cut(p.after, window), mask(cut(change.after.symbols, window), inFork))
 		for _, form := range site.forms(p) {
 			for _, g := range grams(form.tokens(surroundings), anchorRun) {
 				wanted.add(g)

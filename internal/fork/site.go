@@ -96,57 +96,70 @@ func (s *site) region(start, length int) span {
 	return span{start, start + min(s.size(), maxEdit)}.widen(contextSize+slack, length)
 }
 
-// A sighting is the place in the fork that is most like a site.
+// A sighting is the place in the fork that is most like a site. It has no pairing if
+// there is none.
 type sighting struct {
-	file *code
-	at   span
+	*pairing
+	region span
+	// found holds how the old form and the fixed one match in the region.
+	found [2]alignment
 	// likeness, from 0 to 1, is that to the nearer form.
 	likeness float64
-	// lean runs from -1 for the old form to 1 for the fixed one.
-	lean float64
 	// support is the share of the surroundings that is there too.
 	support float64
+
+	// Only the best of all sightings is judged, and so has these.
+	at span
+	// lean runs from -1 for the old form to 1 for the fixed one.
+	lean float64
 }
 
 func (s sighting) rating() float64 { return s.likeness + s.support/2 }
 
-// sight compares a site with the likeliest places in one file.
-func (s *site) sight(p *pairing) (best sighting) {
-	forms := s.forms(p)
-	for _, spot := range s.spots(p) {
-		region := s.region(spot.start, len(p.own))
-		var found [2]alignment
-		var likeness [2]float64
-		for i, f := range forms {
-			found[i] = align(f.tokens(contextSize), cut(p.own, region), p.renamed)
-			likeness[i] = float64(found[i].score) / max(fullScore(f.tokens(contextSize)), sameScore*contextSize*min(1, float64(len(p.own))/surroundings))
-		}
-		seen := sighting{file: p.file, likeness: max(likeness[0], likeness[1]), support: spot.support}
-		if seen.rating() <= best.rating() {
+// sight compares a site with some spots of one file.
+func (s *site) sight(p *pairing, spots []spot) (best sighting) {
+	for _, spot := range spots {
+		if !spot.mayBeat(best) {
 			continue
 		}
-		nearer := forms[0]
-		if seen.lean = s.lean(found[1].score - found[0].score); seen.lean > 0 {
-			nearer = forms[1]
+		seen := sighting{pairing: p, region: s.region(spot.start, len(p.own)), support: spot.support}
+		for i, f := range s.forms(p) {
+			seen.found[i] = align(f.tokens(contextSize), cut(p.own, seen.region), p.renamed)
+			full := max(fullScore(f.tokens(contextSize)), sameScore*contextSize*min(1, float64(len(p.own))/surroundings))
+			seen.likeness = max(seen.likeness, float64(seen.found[i].score)/full)
 		}
-		seen.at = nearer.locate(p, region)
-		best = seen
-	}
-	// The added code may have moved within the file, or its surroundings have.
-	if best.file != nil && best.lean < fixedLean && best.likeness < 1 {
-		if share := s.addedShare(p); share >= 0.8 {
-			best.lean = fixedLean
-		} else if share >= 2.0/3 {
-			best.lean = max(0, best.lean)
+		if seen.rating() > best.rating() {
+			best = seen
 		}
 	}
 	return best
 }
 
-// locate returns the tokens of the fork that stand where the form's edit does.
-func (f form) locate(p *pairing, region span) span {
+// judge tells which form a sighting is nearer, and just where it is.
+func (s *site) judge(seen sighting) sighting {
+	if seen.pairing == nil {
+		return seen
+	}
+	nearer := 0
+	if seen.lean = s.lean(seen.found[1].score - seen.found[0].score); seen.lean > 0 {
+		nearer = 1
+	}
+	seen.at = s.forms(seen.pairing)[nearer].locate(seen.pairing, seen.region, seen.found[nearer])
+	// The added code may have moved within the file, or its surroundings have.
+	if seen.lean < fixedLean && seen.likeness < 1 {
+		if share := s.addedShare(seen.pairing); share >= 0.8 {
+			seen.lean = fixedLean
+		} else if share >= 2.0/3 {
+			seen.lean = max(0, seen.lean)
+		}
+	}
+	return seen
+}
+
+// locate returns the tokens of the fork that stand where the form's edit does, given
+// how the whole form matches in a region.
+func (f form) locate(p *pairing, region span, whole alignment) span {
 	window := f.window(contextSize)
-	whole := align(cut(f.sequence, window), cut(p.own, region), p.renamed)
 	// The part of the match that ends with the edit places it best.
 	end := min(f.edited.end, window.end)
 	part := align(f.sequence[window.start:end], p.own[region.start:region.start+whole.end], p.renamed)
@@ -187,6 +200,11 @@ func (s *site) lean(lead int) float64 {
 type spot struct {
 	start   int
 	support float64
+}
+
+// mayBeat reports whether a perfect likeness at the spot would outrate a sighting.
+func (s spot) mayBeat(best sighting) bool {
+	return sighting{likeness: 1, support: s.support}.rating() > best.rating()
 }
 
 const (

@@ -209,18 +209,16 @@ func (x *index) search(like string, n int, sequences [][]symbol) []string {
 			}
 		}
 	}
+	most := 0.0
 	for file := range votes {
 		if path.Base(file) == path.Base(like) {
 			votes[file] *= 2
 		}
+		most = max(most, votes[file])
 	}
+	maps.DeleteFunc(votes, func(_ string, vote float64) bool { return vote < most/3 })
 	paths := slices.SortedFunc(maps.Keys(votes), func(a, b string) int { return cmp.Or(cmp.Compare(votes[b], votes[a]), cmp.Compare(a, b)) })
-	paths = paths[:min(n, len(paths))]
-	if len(paths) == 0 {
-		return nil
-	}
-	most := votes[paths[0]]
-	return slices.DeleteFunc(paths, func(file string) bool { return votes[file] < most/3 })
+	return paths[:min(n, len(paths))]
 }
 
 // inParallel calls work for each number below n, on every core.
