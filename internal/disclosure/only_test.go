@@ -17,16 +17,15 @@ import (
 	"docket/internal/outbox"
 )
 
-// TestCheckOfOneAgreesWithCheckOfAll has files edited, renamed, copied and removed at
-// random, and requires of each name the statuses that it has among all.
-func TestCheckOfOneAgreesWithCheckOfAll(t *testing.T) {
+// storeCases returns a ledger with the cases of two advisories, of a draft that has been
+// sent as a third, and of a report tracked by hand.
+func storeCases(t *testing.T, ids []string) (*ledger.Ledger, []*cases.Case) {
+	t.Helper()
 	l, err := ledger.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "ledger.db"), time.Now)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = l.Close() })
-	ids := []string{"GHSA-2345-6789-cfgh", "GHSA-2345-6789-cfgj", "GHSA-2345-6789-cfgm"}
-	files := []string{"a.md", "b.md", "c.md", "d.md", "e.md", "f.md"}
 	known := []*cases.Case{
 		{Ref: ids[0], Disclosure: &cases.Disclosure{File: "b.md", GHSA: ids[0], Stage: cases.StageTriage}},
 		{Ref: ids[1], Disclosure: &cases.Disclosure{File: "d.md", GHSA: ids[1], Stage: cases.StagePublished}},
@@ -50,6 +49,15 @@ func TestCheckOfOneAgreesWithCheckOfAll(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return l, known
+}
+
+// TestCheckOfOneAgreesWithCheckOfAll has files edited, renamed, copied and removed at
+// random, and requires of each name the statuses that it has among all.
+func TestCheckOfOneAgreesWithCheckOfAll(t *testing.T) {
+	ids := []string{"GHSA-2345-6789-cfgh", "GHSA-2345-6789-cfgj", "GHSA-2345-6789-cfgm"}
+	files := []string{"a.md", "b.md", "c.md", "d.md", "e.md", "f.md"}
+	l, known := storeCases(t, ids)
 	names := slices.Concat(ids, files)
 	for _, c := range known {
 		names = append(names, c.ID.String(), c.Ref)
@@ -75,6 +83,7 @@ func TestCheckOfOneAgreesWithCheckOfAll(t *testing.T) {
 			"state: triage\nghsa: \"\\x47" + id[1:] + `"`, "state: triage\nurl: " + pageOf("acme/gateway", "%47"+id[1:]),
 			"summary: A flaw", "summary: A gap in the fix of " + id, "contact: security@example.org", "state: lost\nghsa: " + id,
 		}
+		var err error
 		if pick := random.IntN(len(fields) + 3); pick >= len(fields) {
 			err = os.RemoveAll(file)
 		} else {
