@@ -16,7 +16,7 @@ import (
 	"docket/internal/vuln"
 )
 
-// commonKeywords pick a few in a hundred of any feed's records.
+// commonKeywords are in many records of any feed.
 const commonKeywords = "[apache, kernel, php]"
 
 // timeFeeds times the classifying of whole feed files, and a watch with keywords.
