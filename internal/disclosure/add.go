@@ -65,21 +65,18 @@ func (t *Tracker) Add(ctx context.Context, sources []Source) ([]Addition, error)
 		return nil, err
 	}
 	defer f.Close()
-	sheets, err := f.wholeShelf()
+	entries, err := f.everyEntry()
 	if err != nil {
 		return nil, err
 	}
-	catalog, written := sheets.catalog(), map[string]string{}
-	fileOf := func(ghsa string) string {
-		if files := catalog.tracking(ghsa); len(files) > 0 {
-			return files[len(files)-1]
-		}
-		return written[ghsa]
+	files := map[string]string{}
+	for _, e := range entries {
+		files[e.ghsa] = e.file
 	}
 	var additions []Addition
 	for _, source := range sources {
 		advisories := []github.Advisory{{ID: source.GHSA}}
-		if fileOf(source.GHSA) == "" {
+		if source.GHSA == "" || files[source.GHSA] == "" {
 			if advisories, err = t.find(ctx, source); err != nil {
 				additions = append(additions, Addition{Repo: source.Repo.String(), GHSA: source.GHSA, Error: err.Error()})
 				continue
@@ -87,17 +84,23 @@ func (t *Tracker) Add(ctx context.Context, sources []Source) ([]Addition, error)
 		}
 		for _, advisory := range advisories {
 			a := Addition{Repo: source.Repo.String(), GHSA: vuln.CanonicalID(advisory.ID)}
-			a.File = fileOf(a.GHSA)
-			if a.Known = a.File != ""; !a.Known {
+			if a.File, a.Known = files[a.GHSA]; !a.Known {
 				if a.File, err = f.createFor(source.Repo, advisory); err != nil {
 					return additions, err
 				}
-				written[a.GHSA] = a.File
+				files[a.GHSA] = a.File
 			}
 			additions = append(additions, a)
 		}
 	}
 	return additions, ctx.Err()
+}
+
+// everyEntry returns the disclosures in the folder, resolved ones included.
+func (f *folder) everyEntry() ([]*entry, error) {
+	inFlight, err := f.list(".")
+	resolved, resolvedErr := f.list(resolvedFolder)
+	return slices.Concat(inFlight.entries, resolved.entries), errors.Join(err, resolvedErr)
 }
 
 func (t *Tracker) find(ctx context.Context, source Source) ([]github.Advisory, error) {

@@ -18,11 +18,13 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"docket/internal/cases"
 	"docket/internal/github"
 	"docket/internal/ledger"
+	"docket/internal/vuln"
 )
 
 // A Tracker follows the disclosures of one workspace. Its caller keeps two from
@@ -58,7 +60,7 @@ type Report struct {
 	Problems []string
 	// Halted is why GitHub was asked no further, or "". It names no report.
 	Halted string
-	// Others names the Markdown files that are no disclosures, in a check of all.
+	// Others names the Markdown files that are no disclosures.
 	Others []string
 	// Issue is the address of the tracking issue, or "".
 	Issue string
@@ -73,7 +75,7 @@ type Report struct {
 // part of the report, not an error.
 func (t *Tracker) Check(ctx context.Context, opts Options) (*Report, error) {
 	report := &Report{Issue: t.Issue, At: t.Now().UTC().Truncate(time.Second), zone: t.Zone, agedAfterDays: t.AgedAfterDays}
-	sheets, err := t.pendingSheets()
+	files, err := t.listPending()
 	if err != nil {
 		report.Halted = "cannot read the folder: " + err.Error()
 		return report, nil //nolint:nilerr // a source that fails is part of the report
@@ -82,8 +84,18 @@ func (t *Tracker) Check(ctx context.Context, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.gather(ctx, report, sheets, known.Cases, opts.Only); err != nil {
+	if err := t.adoptSubmissions(ctx, files.entries, known.Cases); err != nil {
 		return nil, err
+	}
+	report.Others, report.Statuses = files.others, pair(files, known.Cases)
+	if len(opts.Only) > 0 {
+		report.Statuses = slices.DeleteFunc(report.Statuses, func(s *Status) bool { return !slices.ContainsFunc(opts.Only, s.answersTo) })
+	}
+	// A broken file may be the very one that was asked for.
+	if len(opts.Only) == 0 || len(report.Statuses) == 0 {
+		for _, name := range slices.Sorted(maps.Keys(files.broken)) {
+			report.Problems = append(report.Problems, files.broken[name].Error())
+		}
 	}
 
 	p := prober{client: t.GitHub, report: report}
@@ -100,35 +112,16 @@ func (t *Tracker) Check(ctx context.Context, opts Options) (*Report, error) {
 	return report, t.store(ctx, report, opts)
 }
 
-func (t *Tracker) pendingSheets() (shelf, error) {
+func (t *Tracker) listPending() (listing, error) {
 	f, err := t.openFolder(false)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return listing{}, nil
 	}
 	if err != nil {
-		return nil, err
+		return listing{}, err
 	}
 	defer f.Close()
-	return f.shelf(".")
-}
-
-// gather gives a report the statuses that are to be checked, and the files that have none.
-func (t *Tracker) gather(ctx context.Context, report *Report, sheets shelf, known []*cases.Case, names only) (err error) {
-	if len(names) > 0 {
-		if report.Statuses, err = t.statusesOf(ctx, names, sheets, known); err != nil || len(report.Statuses) > 0 {
-			return err
-		}
-		// A broken file may be the very one that was asked for.
-	}
-	files := sheets.list()
-	if err := t.adoptSubmissions(ctx, files.entries, known); err != nil {
-		return err
-	}
-	report.Others, report.Statuses = files.others, names.among(pair(files, known))
-	for _, name := range slices.Sorted(maps.Keys(files.broken)) {
-		report.Problems = append(report.Problems, files.broken[name].Error())
-	}
-	return nil
+	return f.list(".")
 }
 
 // pair gives each file its case, and adds the cases that go on without a file: those
@@ -179,4 +172,11 @@ func entryOf(c *cases.Case) *entry {
 		title: c.Title, body: c.Body, contact: d.Contact, patchBranch: d.PatchBranch, severity: c.Severity,
 		submitted: d.Submitted, deadline: d.Deadline, lastSent: d.SilentSince,
 	}
+}
+
+func (s *Status) answersTo(name string) bool {
+	if id, ok := cases.ParseID(name); ok {
+		return s.before != nil && s.before.ID == id
+	}
+	return vuln.CanonicalID(name) == s.entry.ghsa || name == s.entry.file || (s.before != nil && strings.EqualFold(name, s.before.Ref))
 }

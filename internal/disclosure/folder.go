@@ -7,7 +7,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -93,7 +95,69 @@ func (t *Tracker) openFolder(create bool) (*folder, error) {
 	return &folder{root, t.Place.Relative(t.Place.Folder), t.Zone}, nil
 }
 
-// read returns a file as [splitDocument] does.
+// A listing is what a folder holds.
+type listing struct {
+	entries []*entry
+	// broken holds, by file, why it cannot be read; others names the Markdown files
+	// that are no disclosures.
+	broken map[string]error
+	others []string
+}
+
+// list reads the Markdown files of the folder itself, ".", or of resolvedFolder.
+func (f *folder) list(dir string) (listing, error) {
+	l := listing{broken: map[string]error{}}
+	files, err := fs.ReadDir(f.FS(), dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return l, err
+	}
+	files = slices.DeleteFunc(files, func(file fs.DirEntry) bool { return file.IsDir() || !isMarkdown(file.Name()) })
+	entries := make([]*entry, len(files))
+	errs := sideBySide(len(files), func(i int) (err error) {
+		entries[i], err = f.entry(path.Join(dir, files[i].Name()))
+		return err
+	})
+	for i, err := range errs {
+		switch name := path.Join(dir, files[i].Name()); {
+		case err == nil:
+			l.entries = append(l.entries, entries[i])
+		case errors.Is(err, errNoFrontmatter) || errors.Is(err, errOther):
+			l.others = append(l.others, name)
+		default:
+			l.broken[name] = err
+		}
+	}
+	return l, nil
+}
+
+// sideBySide works on many files at once, and returns the error of each.
+func sideBySide(files int, work func(file int) error) []error {
+	const workers = 16 // more than cores, since a write mostly waits for the disk
+	errs := make([]error, files)
+	var group sync.WaitGroup
+	for worker := range min(workers, files) {
+		group.Go(func() {
+			for file := worker; file < files; file += workers {
+				errs[file] = work(file)
+			}
+		})
+	}
+	group.Wait()
+	return errs
+}
+
+func isMarkdown(name string) bool {
+	return !strings.HasPrefix(name, ".") && strings.EqualFold(path.Ext(name), ".md")
+}
+
+func (f *folder) entry(name string) (*entry, error) {
+	doc, _, err := f.read(name)
+	if err != nil {
+		return nil, err
+	}
+	return readEntry(name, doc, f.zone)
+}
+
 func (f *folder) read(name string) (*document, fs.FileMode, error) {
 	shown := filepath.Join(f.shown, name)
 	info, err := f.Lstat(name)
@@ -109,7 +173,7 @@ func (f *folder) read(name string) (*document, fs.FileMode, error) {
 	if err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", shown, err)
 	}
-	doc, err := splitDocument(shown, data)
+	doc, err := parseDocument(shown, data)
 	return doc, info.Mode().Perm(), err
 }
 
@@ -120,9 +184,6 @@ type assignment struct{ key, value string }
 // replaces it in one step.
 func (f *folder) edit(name string, assignments []assignment) error {
 	doc, mode, err := f.read(name)
-	if err == nil {
-		err = doc.index()
-	}
 	if err != nil {
 		return err
 	}

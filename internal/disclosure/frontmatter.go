@@ -45,15 +45,6 @@ func (t *texts) UnmarshalYAML(decode func(any) error) error {
 }
 
 func parseDocument(name string, data []byte) (*document, error) {
-	d, err := splitDocument(name, data)
-	if err != nil {
-		return nil, err
-	}
-	return d, d.index()
-}
-
-// splitDocument finds the frontmatter, which has no fields until it is indexed.
-func splitDocument(name string, data []byte) (*document, error) {
 	d, text := &document{name: name}, string(textfile.Decode(data))
 	if mark, ok := strings.CutSuffix(string(data), text); ok {
 		d.mark = mark
@@ -67,7 +58,7 @@ func splitDocument(name string, data []byte) (*document, error) {
 		line, after := cutLine(rest)
 		if fence := strings.TrimRight(line, " \t\r\n\u00a0"); fence == "---" || fence == "..." {
 			d.tail = rest
-			return d, nil
+			return d, d.index()
 		}
 		d.lines, rest = append(d.lines, line), after
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,9 +15,6 @@ import (
 	"docket/internal/config"
 	"docket/internal/yamlfile"
 )
-
-// writers is how many files are written at once. Each mostly waits for the disk.
-const writers = 16
 
 // Record brings the files up to date with a report, and moves those that are resolved.
 // A file that cannot be written is added to the report's problems, and the others go on.
@@ -30,12 +28,8 @@ func (t *Tracker) Record(report *Report) {
 		return
 	}
 	defer f.Close()
-	resolved := sync.OnceValues(func() (catalog, error) {
-		sheets, err := f.shelf(resolvedFolder)
-		return sheets.catalog(), err
-	})
-	errs := make([]error, len(report.Statuses))
-	sideBySide(len(errs), writers, func(i int) { errs[i] = f.record(report.Statuses[i], report.At, resolved) })
+	resolved := sync.OnceValues(func() (listing, error) { return f.list(resolvedFolder) })
+	errs := sideBySide(len(report.Statuses), func(i int) error { return f.record(report.Statuses[i], report.At, resolved) })
 	// Files move one at a time, since two may want the same name.
 	for i, s := range report.Statuses {
 		if errs[i] == nil && s.whereabouts == pending && s.finished() {
@@ -47,19 +41,20 @@ func (t *Tracker) Record(report *Report) {
 	}
 }
 
-func (f *folder) record(s *Status, now time.Time, resolved func() (catalog, error)) error {
-	switch assignments := s.assignments(now); {
-	case len(assignments) == 0 || s.whereabouts == missing:
+func (f *folder) record(s *Status, now time.Time, resolved func() (listing, error)) error {
+	assignments, name := s.assignments(now), s.entry.file
+	if len(assignments) == 0 || s.whereabouts == missing {
 		return nil
-	case s.whereabouts == archived:
-		catalog, err := resolved()
-		if files := catalog.tracking(s.entry.ghsa); len(files) > 0 {
-			return f.edit(files[0], assignments)
-		}
-		return err
-	default:
-		return f.edit(s.entry.file, assignments)
 	}
+	if s.whereabouts == archived {
+		files, err := resolved()
+		at := slices.IndexFunc(files.entries, func(e *entry) bool { return e.ghsa == s.entry.ghsa })
+		if err != nil || at < 0 {
+			return err
+		}
+		name = files.entries[at].file
+	}
+	return f.edit(name, assignments)
 }
 
 // finished reports whether a file belongs in resolvedFolder. A failure never decides

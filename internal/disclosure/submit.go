@@ -136,12 +136,11 @@ func (t *Tracker) Keep(draft *Draft) (string, error) {
 	if insideErr == nil && givenErr == nil && os.SameFile(inside, given) && isMarkdown(name) {
 		return name, nil
 	}
-	sheets, err := f.wholeShelf()
+	entries, err := f.everyEntry()
 	if err != nil {
 		return "", err
 	}
-	repo := strings.ToLower(draft.Repo.String())
-	for _, e := range sheets.where(func(s *sheet) bool { return strings.Contains(s.words, repo) }).list().entries {
+	for _, e := range entries {
 		switch same := e.repo.Equal(draft.Repo) && e.title == draft.entry.title; {
 		case same && e.ghsa != "" && (e.stage.InFlight() || e.body == draft.entry.body):
 			return "", cases.Refuse("%s was already submitted, as %s: see %s", draft.path, e.ghsa, filepath.Join(f.shown, e.file))
