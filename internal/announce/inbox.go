@@ -62,8 +62,7 @@ func (a *Announcer) Inbox(ctx context.Context) (*cases.Reading, error) {
 // untold returns what the channels have yet to hear, and fills in how far they will
 // then have been told.
 func (a *Announcer) untold(ctx context.Context, before told, after *told) (_ *news, err error) {
-	var ids []cases.ID
-	if ids, after.Position, err = a.Ledger.OpenedAfter(ctx, before.Position); err != nil {
+	if after.Position, err = a.Ledger.LogEnd(ctx); err != nil {
 		return nil, err
 	}
 	after.Overdue = map[cases.ID]time.Time{}
@@ -82,13 +81,11 @@ func (a *Announcer) untold(ctx context.Context, before told, after *told) (_ *ne
 		}
 		after.Overdue[c.ID] = last
 	}
-	for _, id := range ids {
-		c, err := a.Ledger.Case(ctx, id)
+	for c, err := range a.Ledger.OpenedBetween(ctx, before.Position, after.Position) {
 		if err != nil {
 			return nil, err
 		}
-		if c.State == cases.Open && c.Kind != cases.KindDisclosure && !named[c.ID] {
-			named[c.ID] = true
+		if c.Kind != cases.KindDisclosure && !named[c.ID] {
 			untold.addOpened(c)
 		}
 	}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"iter"
 
 	"docket/internal/cases"
 )
@@ -10,20 +11,24 @@ import (
 // A LogPosition is a place in the log of all cases. Zero is its start.
 type LogPosition int64
 
-// OpenedAfter returns the cases that arrived in the inbox, or that a rule put back
-// there, after a position; and the position to ask from next time.
-func (r Reader) OpenedAfter(ctx context.Context, after LogPosition) ([]cases.ID, LogPosition, error) {
+// LogEnd returns the position of the last event.
+func (r Reader) LogEnd(ctx context.Context) (LogPosition, error) {
 	end, err := first(ctx, r.db, scanValue[LogPosition], `SELECT COALESCE(MAX(id), 0) FROM events`)
-	var ids []cases.ID
-	if err == nil && end > after {
-		ids, err = all(ctx, r.db, scanValue[cases.ID], `
-			SELECT DISTINCT case_id FROM events
-			WHERE id > $1 AND id <= $2 AND state = $3 AND (type = $4 OR (actor = $5 AND type IN ($6, $7)))
-			ORDER BY case_id`,
-			after, end, cases.Open, cases.EventCreated, cases.Docket, cases.EventOpened, cases.EventReopened)
-	}
 	if err != nil {
-		return nil, after, fmt.Errorf("ledger: read what was opened: %w", err)
+		return 0, fmt.Errorf("ledger: find the end of the log: %w", err)
 	}
-	return ids, end, nil
+	return end, nil
+}
+
+// OpenedBetween yields the cases that arrived in the inbox, or that a rule put back
+// there, after one position and up to another, if they are still open. They come
+// oldest first.
+func (r Reader) OpenedBetween(ctx context.Context, after, until LogPosition) iter.Seq2[*cases.Case, error] {
+	return stream(ctx, r.db, scanDoc[cases.Case], `
+		SELECT doc FROM cases
+		WHERE `+stateField.in("place")+` = $1 AND id IN (
+			SELECT COALESCE(merged_into, case_id) FROM events JOIN cases ON cases.id = case_id
+			WHERE events.id > $2 AND events.id <= $3 AND state = $4 AND (type = $5 OR (actor = $6 AND type IN ($7, $8))))
+		ORDER BY id`,
+		stateIndex(cases.Open), after, until, cases.Open, cases.EventCreated, cases.Docket, cases.EventOpened, cases.EventReopened)
 }
