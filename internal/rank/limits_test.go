@@ -70,8 +70,8 @@ func TestWordsAreReadOnlyFromTheStartOfACommit(t *testing.T) {
 
 func TestSevenDigitsTieACommit(t *testing.T) {
 	t.Parallel()
-	commits := mine(t, project(t), rank.Options{})
 	for digits, untied := range map[int]int{6: 1, 7: 0} {
+		commits := mine(t, project(t), rank.Options{}) // anew, since a tie is kept in its commit
 		link := "https://forge.test/acme/app/commit/" + commits[0].ID.String()[:digits]
 		if got := rank.Tie(commits, []rank.Advisory{{Names: []string{"CVE-2031-0001"}, References: []string{link}}}, nil); len(got) != untied {
 			t.Errorf("with %d digits, %v are untied", digits, got)
